@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25...4.1)
+project(cugate VERSION 1.0.0 DESCRIPTION "A performance-regression gate for CUDA C++" LANGUAGES CXX)
+
+include(CheckLanguage)
+include(GNUInstallDirs)
+
+if(NOT DEFINED CUGATE_CUDA)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(cuda_found ON)
+  endif()
+endif()
+option(CUGATE_CUDA "Build the CUDA half" ${cuda_found})
+option(CUGATE_BUILD_TESTS "Build cugate's own tests and perf_tests/" ${PROJECT_IS_TOP_LEVEL})
+option(CUGATE_WERROR "Make warnings in cugate's own code errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(framework/cmake/dependencies.cmake)
+include(framework/cmake/own_targets.cmake)
+include(framework/cmake/cugate_add_perf_tests.cmake)
+
+add_subdirectory(framework)
+add_subdirectory(tools/cli)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(framework/cmake/package.cmake)
+endif()
+
+if(CUGATE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(framework/tests)
+  add_subdirectory(perf_tests)
+endif()

@@ -1,0 +1,30 @@
+# A target that a parent project already defines is used as it is. Nothing is downloaded.
+
+find_package(Threads REQUIRED)
+if(NOT TARGET Boost::headers)
+  find_package(Boost 1.74 REQUIRED CONFIG)
+endif()
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json 3.10 REQUIRED)
+endif()
+if(NOT TARGET CLI11::CLI11)
+  find_package(CLI11 2.1 REQUIRED)
+endif()
+
+if(CUGATE_CUDA)
+  if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # "native" is an error without a GPU.
+    execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+    if(no_gpu EQUAL 0)
+      set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
+    else()
+      set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "CUDA architectures")
+    endif()
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  # Only the headers: the library is loaded when first needed, so that a test starts quickly, and starts without it.
+  find_path(CUGATE_CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include" REQUIRED)
+  find_library(CUGATE_CUPTI_LIBRARY cupti HINTS "${CUDAToolkit_LIBRARY_DIR}" "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/lib64" REQUIRED)
+  mark_as_advanced(CUGATE_CUPTI_INCLUDE_DIR CUGATE_CUPTI_LIBRARY)
+endif()

@@ -1,0 +1,100 @@
+#include "comparison/differences.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "comparison/policy.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+using lines = std::vector<std::string>;
+
+std::string text_of(const std::string& value) { return value; }
+std::string text_of(double value) { return shortest(value); }
+std::string text_of(std::int64_t value) { return cat(value); }
+std::string text_of(const tolerance& value) { return tolerance_text(value); }
+std::string text_of(const std::array<std::int64_t, 3>& shape) { return cat(shape[0], 'x', shape[1], 'x', shape[2]); }
+std::string text_of(const std::optional<double>& value) { return value ? text_of(*value) : "unset"; }
+
+template <class Value>
+void compare(lines& found, std::string_view what, const Value& before, const Value& now, const char* unit = "") {
+  if (!(before == now)) found.push_back(cat(what, ' ', text_of(before), " -> ", text_of(now), unit));
+}
+
+template <class Value>
+void compare(lines& found, const std::map<std::string, Value>& before, const std::map<std::string, Value>& now) {
+  std::set<std::string> keys;
+  for (const auto* side : {&before, &now}) {
+    for (const auto& item : *side) keys.insert(item.first);
+  }
+  for (const auto& key : keys) {
+    const auto text = [&key](const auto& side) { return side.count(key) != 0 ? text_of(side.at(key)) : "none"; };
+    compare(found, key, text(before), text(now));
+  }
+}
+
+const kernel_profile* find_kernel(const profile& seen, const std::string& name) {
+  const auto found = std::find_if(seen.kernels.begin(), seen.kernels.end(),
+                                  [&name](const kernel_profile& kernel) { return kernel.name == name; });
+  return found == seen.kernels.end() ? nullptr : &*found;
+}
+
+lines kernel_differences(const kernel_profile& before, const kernel_profile& now) {
+  lines found;
+  compare(found, "launches", before.launches, now.launches);
+  compare(found, "grid", before.grid, now.grid);
+  compare(found, "block", before.block, now.block);
+  compare(found, "registers", before.registers, now.registers);
+  compare(found, "shared memory", before.shared_bytes, now.shared_bytes, " B");
+  compare(found, "local memory", before.local_bytes, now.local_bytes, " B");
+  // Each time is a single sample, so only a clear step is worth a mention.
+  if (std::abs(now.time_us - before.time_us) > std::max(0.04 * before.time_us, 2.0)) {
+    compare(found, "time", duration_text(before.time_us), duration_text(now.time_us));
+  }
+  return found;
+}
+
+void compare(lines& found, const profile& before, const profile& now) {
+  for (const auto& kernel : now.kernels) {
+    const auto* earlier = find_kernel(before, kernel.name);
+    const auto changes = earlier != nullptr ? kernel_differences(*earlier, kernel)
+                                            : lines{cat("new, takes ", duration_text(kernel.time_us))};
+    if (!changes.empty()) found.push_back(cat(kernel.name, ": ", join(changes, ", ")));
+  }
+  for (const auto& kernel : before.kernels) {
+    if (find_kernel(now, kernel.name) == nullptr) found.push_back(cat(kernel.name, ": no longer launched"));
+  }
+  compare(found, before.calls, now.calls);
+}
+
+}  // namespace
+
+std::vector<std::string> incomparable_differences(const description& before, const description& now) {
+  lines found;
+  compare(found, before.setup, now.setup);
+  compare(found, before.work, now.work);
+  return found;
+}
+
+std::vector<std::string> explaining_differences(const description& before, const description& now) {
+  lines found;
+  if (before.profile && now.profile) compare(found, *before.profile, *now.profile);
+  compare(found, before.software, now.software);
+  return found;
+}
+
+std::vector<std::string> assertion_differences(const assertion& before, const assertion& now) {
+  lines found;
+  compare(found, "asserted tolerance", before.tolerance, now.tolerance);
+  compare(found, "host time factor", before.host_factor, now.host_factor);
+  compare(found, "host time growth", before.host_us, now.host_us, " us");
+  if (before.advisory.has_value() != now.advisory.has_value()) {
+    found.emplace_back(now.advisory ? "made advisory" : "no longer advisory");
+  }
+  return found;
+}
+
+}  // namespace cugate::core

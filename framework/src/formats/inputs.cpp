@@ -1,0 +1,148 @@
+#include "formats/inputs.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "comparison/differences.hpp"
+#include "formats/plain_samples.hpp"
+#include "formats/result_file.hpp"
+#include "support/errors.hpp"
+#include "support/git.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+constexpr std::uintmax_t largest_lines_file_bytes = std::uintmax_t{4} << 30;
+constexpr std::size_t longest_line_bytes = std::size_t{16} << 20;
+
+// Reads the lines that hold anything, without ever holding more than the longest allowed.
+class line_reader {
+ public:
+  explicit line_reader(const fs::path& path) : path_(path.string()), in_(open_file(path, largest_lines_file_bytes)) {}
+
+  /// False at the end, and at a line that is too long.
+  bool next() {
+    while (in_.getline(buffer_.get(), longest_line_bytes)) {
+      ++number_;
+      line_ = {buffer_.get(), static_cast<std::size_t>(in_.gcount()) - (in_.eof() ? 0 : 1)};
+      if (starts_with(line_, "\xEF\xBB\xBF")) line_.remove_prefix(3);
+      if (line_.find_first_not_of(" \t\r") != std::string_view::npos) return true;
+    }
+    return false;
+  }
+
+  bool at_end() const { return in_.eof(); }
+  std::string_view line() const { return line_; }
+  std::string place(std::size_t ahead = 0) const { return cat(path_, ':', number_ + ahead); }
+
+ private:
+  std::string path_;
+  std::ifstream in_;
+  std::unique_ptr<char[]> buffer_{new char[longest_line_bytes]};  // left untouched, so it costs what is used
+  std::string_view line_;
+  std::size_t number_ = 0;
+};
+
+bool is_plain_samples(const json& value) { return value.is_object() && value.contains("samples"); }
+
+std::vector<result> read_document(const fs::path& path) {
+  const auto document = parse_json(read_file(path), path.string());
+  const field root(document, path.string());
+  if (is_plain_samples(document)) return {read_plain_samples(root)};
+  if (document.is_object() && root.find("format")) return read_cugate_results(root);
+  root.fail("not cugate results, plain samples, nvbench JSON or Google Benchmark JSON");
+}
+
+// A whole object on the first line that is no other format's document.
+bool starts_plain_samples(const line_reader& lines) {
+  if (!json::accept(lines.line().begin(), lines.line().end())) return false;
+  const auto first = parse_json(lines.line(), lines.place());
+  return is_plain_samples(first) || (first.is_object() && !first.contains("format") && !first.contains("benchmarks"));
+}
+
+void add_warning(result& pooled, const std::string& warning) {
+  if (std::find(pooled.warnings.begin(), pooled.warnings.end(), warning) == pooled.warnings.end()) {
+    pooled.warnings.push_back(warning);
+  }
+}
+
+void add_runs(result& pooled, std::vector<run> runs) {
+  for (auto& added : runs) {
+    const auto same = std::find_if(pooled.runs.begin(), pooled.runs.end(),
+                                   [&](const run& taken) { return taken.id == added.id && taken.card == added.card; });
+    if (same == pooled.runs.end()) {
+      pooled.runs.push_back(std::move(added));
+    } else if (same->samples_us != added.samples_us) {
+      pooled.error = cat(pooled.name, ": the run '", added.id,
+                         "' appears twice with different samples; give each process a run name of its own");
+    }
+  }
+}
+
+void pool(result& pooled, result added) {
+  if (!pooled.error.empty()) return;
+  if (!added.error.empty() || (pooled.skipped.empty() && !added.skipped.empty())) {
+    pooled = std::move(added);
+    return;
+  }
+  if (!pooled.skipped.empty()) return;
+  auto changes = incomparable_differences(pooled, added);
+  if (pooled.limit != added.limit) changes.emplace_back("another limit");
+  if (!changes.empty()) pooled.error = cat(pooled.name, ": its runs differ from each other: ", join(changes, "; "));
+  if (pooled.commit != added.commit) add_warning(pooled, "its runs come from more than one commit");
+  for (const auto& warning : added.warnings) add_warning(pooled, warning);
+  pooled.dirty |= added.dirty;
+  if (!pooled.profile) pooled.profile = std::move(added.profile);
+  pooled.counters.merge(added.counters);
+  add_runs(pooled, std::move(added.runs));
+  if (!pooled.error.empty()) pooled.runs.clear();
+}
+
+}  // namespace
+
+void result_set::add(result measured) {
+  const auto [at, is_new] = results_.try_emplace({measured.device, measured.id});
+  if (is_new) {
+    at->second = std::move(measured);
+  } else {
+    pool(at->second, std::move(measured));
+  }
+}
+
+void result_set::read_one_file(const fs::path& path) {
+  line_reader lines(path);
+  const bool has_line = lines.next();
+  if (!has_line && lines.at_end()) throw input_error(cat(path.string(), ": the file is empty"));
+  if (!has_line || !starts_plain_samples(lines)) {
+    for (auto& measured : read_document(path)) add(std::move(measured));
+    return;
+  }
+  do {
+    const auto value = parse_json(lines.line(), lines.place());
+    add(read_plain_samples(field(value, lines.place())));
+  } while (lines.next());
+  if (!lines.at_end()) {
+    throw input_error(cat(lines.place(1), ": longer than the limit of ", longest_line_bytes >> 20, " MiB for a line"));
+  }
+}
+
+void result_set::read(const fs::path& path) {
+  if (!fs::is_directory(path)) return read_one_file(path);
+  for (const auto& file : files_below(path, {".json", ".jsonl"})) read_one_file(file);
+}
+
+std::vector<result> result_set::take() {
+  std::vector<result> all;
+  all.reserve(results_.size());
+  while (!results_.empty()) all.push_back(std::move(results_.extract(results_.begin()).mapped()));
+  return all;
+}
+
+std::vector<result> read_results(const std::vector<fs::path>& paths) {
+  result_set gathered;
+  for (const auto& path : paths) gathered.read(path);
+  return gathered.take();
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,25 @@
+#include "model/identity.hpp"
+
+#include "support/text.hpp"
+
+namespace cugate::core {
+
+std::string axis_text(const std::string& axis, const axis_value& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+    return contains(axis, "bytes") || contains(axis, "Bytes") ? bytes_text(*integer) : cat(*integer);
+  }
+  if (const auto* real = std::get_if<double>(&value)) return shortest(*real);
+  return std::get<std::string>(value);
+}
+
+std::string measurement_name(const std::string& test_case, const identity& id) {
+  return cat(test_case, id.label.empty() ? "" : "/", id.label, id.series.empty() ? "" : "/", id.series);
+}
+
+std::string suite_of(const identity& id) {
+  if (id.target.empty()) return id.test.substr(0, id.test.find_first_of("./"));
+  const auto suite = id.test.substr(0, id.test.find('.'));
+  return suite.substr(suite.rfind('/') + 1);
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <variant>
+
+namespace cugate::core {
+
+using axis_value = std::variant<std::int64_t, double, std::string>;
+
+/// What joins a result to its baseline. No part of it is a position in a list.
+struct identity {
+  std::string target;  // the executable; empty for results of other tools
+  std::string test;    // without the parameter or type, which are axes
+  std::map<std::string, axis_value> axes;
+  std::string label;
+  std::string series;  // a phase, a percentile or a limit; empty for the measurement as a whole
+
+  auto fields() const { return std::tie(test, axes, label, series, target); }
+  bool operator<(const identity& other) const { return fields() < other.fields(); }
+  bool operator==(const identity& other) const { return fields() == other.fields(); }
+  bool same_test_case(const identity& other) const {
+    return std::tie(target, test, axes) == std::tie(other.target, other.test, other.axes);
+  }
+};
+
+/// Integers on an axis with "bytes" in its name read as sizes: 16MiB.
+std::string axis_text(const std::string& axis, const axis_value& value);
+
+/// `test_case`, the label and the series, joined by slashes.
+std::string measurement_name(const std::string& test_case, const identity& id);
+
+/// Names the baseline file: Sort for Sort.Keys, Sizes/Sort.Keys and Sort/keys.
+std::string suite_of(const identity& id);
+
+}  // namespace cugate::core

@@ -1,0 +1,188 @@
+#include "presentation/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "presentation/message.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+constexpr std::size_t longest_list = 20;
+constexpr std::size_t short_list = 5;
+
+using selection = std::vector<const judged*>;
+
+// What both renderings say.
+struct digest {
+  std::string headline;
+  selection failures;
+  selection notable;  // not failing, and not simply fine
+  selection largest_changes;
+  selection costliest;
+  std::vector<std::string> skip_reasons;
+  std::string next;
+};
+
+double severity(const judged* item) {
+  const auto& numbers = item->verdict.comparison;
+  return numbers ? numbers->change / std::max(numbers->tolerance, 1e-9) : 0;
+}
+
+template <class Keep, class Key>
+selection ranked(const gate_report& report, Keep keep, Key key) {
+  selection chosen;
+  for (const auto& item : report.results) {
+    if (keep(item)) chosen.push_back(&item);
+  }
+  std::stable_sort(chosen.begin(), chosen.end(), [&](const judged* a, const judged* b) { return key(a) > key(b); });
+  return chosen;
+}
+
+std::string headline_of(const gate_report& report) {
+  std::array<std::size_t, outcome_names.size()> counts{};
+  std::size_t advisory = 0;
+  bool compared = false;
+  for (const auto& item : report.results) {
+    const bool counts_itself = item.verdict.gating || item.verdict.fails;
+    ++(counts_itself ? counts.at(static_cast<std::size_t>(item.verdict.kind)) : advisory);
+    compared |= item.verdict.comparison.has_value();
+  }
+  std::vector<std::string> parts;
+  for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+    if (counts.at(kind) > 0) parts.push_back(cat(counts.at(kind), ' ', outcome_names.at(kind)));
+  }
+  if (advisory > 0) parts.push_back(cat(advisory, " advisory"));
+  const char* state = !report.holds() ? "The gate fails" : compared ? "The gate holds" : "Nothing was compared";
+  return cat(state, report.strict ? " (strict)" : "", ": ", parts.empty() ? "no results" : join(parts, ", "));
+}
+
+selection costliest_tests(const gate_report& report) {
+  selection tests;
+  for (const auto* item : ranked(
+           report, [](const judged& it) { return it.result.seconds > 0; },
+           [](const judged* it) { return it->result.seconds; })) {
+    const auto same_test = [item](const judged* other) { return other->result.id.same_test_case(item->result.id); };
+    if (tests.size() < short_list && std::none_of(tests.begin(), tests.end(), same_test)) tests.push_back(item);
+  }
+  return tests;
+}
+
+std::vector<std::string> skip_reasons_of(const gate_report& report) {
+  std::map<std::string, std::size_t> counts;
+  for (const auto& item : report.results) {
+    if (item.verdict.kind == outcome::skipped && !item.verdict.fails) ++counts[item.verdict.reason];
+  }
+  std::vector<std::string> lines;
+  lines.reserve(counts.size());
+  for (const auto& [reason, count] : counts) lines.push_back(cat(count, " skipped: ", reason));
+  return lines;
+}
+
+std::string next_command(const digest& found) {
+  for (const auto* list : {&found.failures, &found.notable}) {
+    for (const auto* item : *list) {
+      const auto kind = item->verdict.kind;
+      const bool measure_again = kind == outcome::error || (kind == outcome::inconclusive && !item->verdict.fails);
+      const auto& command = measure_again ? item->result.rerun : item->accept;
+      if (!command.empty() && (item->verdict.gating || item->verdict.fails)) return command;
+    }
+  }
+  return "";
+}
+
+digest digest_of(const gate_report& report) {
+  digest found;
+  found.headline = headline_of(report);
+  found.failures = ranked(
+      report, [](const judged& it) { return it.verdict.fails; }, severity);
+  found.notable = ranked(
+      report, [](const judged& it) { return !it.verdict.fails && needs_attention(it); }, severity);
+  found.largest_changes = ranked(
+      report, [](const judged& it) { return !needs_attention(it) && it.baseline && it.verdict.gating && it.verdict.comparison; },
+      severity);
+  found.largest_changes.resize(std::min(found.largest_changes.size(), short_list));
+  found.costliest = costliest_tests(report);
+  found.skip_reasons = skip_reasons_of(report);
+  found.next = next_command(found);
+  return found;
+}
+
+template <class Item, class Render>
+std::string section(const std::string& title, const std::vector<Item>& items, Render render,
+                    std::size_t most = longest_list) {
+  if (items.empty()) return "";
+  auto text = '\n' + title;
+  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) text += render(items[i]) + '\n';
+  return items.size() > most ? cat(text, "\n... and ", items.size() - most, " more\n") : text;
+}
+
+std::string cost_line(const judged* item) { return cat(fixed(item->result.seconds, 2), " s  ", item->result.test_case); }
+
+std::string fenced(const std::string& text) {
+  std::string fence = "```";
+  while (contains(text, fence)) fence += '`';
+  return cat(fence, "text\n", text, '\n', fence);
+}
+
+std::string table_row(const judged* item) {
+  const auto& numbers = item->verdict.comparison;
+  const std::vector<std::string> cells = {
+      markdown_text(item->result.name),
+      cat(name_of(item->verdict.kind), item->verdict.gating ? "" : " (advisory)"),
+      numbers ? duration_text(numbers->reference_us) : "",
+      numbers ? duration_text(numbers->now_us) : "",
+      numbers ? markdown_text(interval_text(*numbers)) : "",
+      markdown_text(item->verdict.reason)};
+  return cat("| ", join(cells, " | "), " |");
+}
+
+}  // namespace
+
+std::string summary_text(const gate_report& report) {
+  const auto found = digest_of(report);
+  const auto indented = [](const std::string& line) { return "  " + one_line(line); };
+  const auto as_line = [](const judged* item) {
+    return cat("  ", verdict_line(*item), item->result.warnings.empty() ? "" : "; warning: ",
+               one_line(join(item->result.warnings, "; ")));
+  };
+  auto text = found.headline + '\n';
+  text += section("Problems\n", report.problems, indented);
+  text += section("", found.failures, [](const judged* item) { return verdict_message(*item); });
+  text += section("Worth a look\n", found.notable, as_line);
+  text += section("Skipped\n", found.skip_reasons, indented);
+  // Never cut short: this list is how a reviewer sees a pull request loosen its own gate.
+  text += section("Differs from the target branch\n", report.baseline_changes, indented, SIZE_MAX);
+  text += section("Closest to their tolerance\n", found.largest_changes, as_line);
+  text += section("Costliest tests\n", found.costliest, [&](const judged* item) { return indented(cost_line(item)); });
+  return found.next.empty() ? text : cat(text, "\nNext\n", indented(found.next), '\n');
+}
+
+std::string summary_markdown(const gate_report& report) {
+  const auto found = digest_of(report);
+  const auto bullet = [](const std::string& line) { return "- " + markdown_text(line); };
+  const auto table = [](const char* title) {
+    return cat("### ", title, "\n\n| Measurement | Verdict | Baseline | Now | Change | Why |\n|---|---|--:|--:|--:|---|\n");
+  };
+  auto text = cat("## ", found.headline, '\n');
+  text += section("### Problems\n\n", report.problems, bullet);
+  text += section("### Failures\n\n", found.failures, [](const judged* item) { return fenced(verdict_message(*item)); });
+  text += section(table("Worth a look"), found.notable, table_row);
+  text += section("### Skipped\n\n", found.skip_reasons, bullet);
+  text += section("### Differs from the target branch\n\n", report.baseline_changes, bullet, SIZE_MAX);
+  text += section(table("Closest to their tolerance"), found.largest_changes, table_row);
+  text += section("### Costliest tests\n\n", found.costliest, [&](const judged* item) { return bullet(cost_line(item)); });
+  return found.next.empty() ? text : cat(text, "\n### Next\n\n", fenced(one_line(found.next)), '\n');
+}
+
+std::string markdown_text(const std::string& text) {
+  std::string escaped;
+  for (const char c : one_line(text)) {
+    if (contains(R"(\`*_[]<>|#!~&$@:)", {&c, 1}) || (escaped.empty() && (c == '-' || c == '+'))) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+}  // namespace cugate::core

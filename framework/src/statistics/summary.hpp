@@ -1,0 +1,36 @@
+// Samples to numbers. Every function wants at least one value.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/result.hpp"
+
+namespace cugate::core {
+
+constexpr double shortest_time_us = 1e-6;  // a picosecond
+
+double mean(const std::vector<double>& values);
+/// With n - 1 degrees of freedom; 0 for one value.
+double sample_variance(const std::vector<double>& values);
+double quantile(std::vector<double> values, double share);
+double median(std::vector<double> values);
+
+/// The mean without the fastest and slowest tenth. Unlike the median it sees a slow mode grow and moves smoothly on a
+/// coarse timer; unlike the mean it ignores a stray sample.
+double trimmed_mean(std::vector<double> values);
+
+/// Why these cannot be times in microseconds, if they cannot. Takes an empty list too.
+std::optional<std::string> fault_in_samples(const std::vector<double>& samples_us);
+
+/// Sets each run's time from its samples, or sets the result's error, which then starts with `source`.
+void summarise(result& measured, const std::string& source);
+
+/// The series that gates a percentile of the samples of `whole`.
+result percentile_series(const result& whole, double percentile);
+
+/// The median of the runs' times.
+double typical_time_us(const result& measured);
+
+}  // namespace cugate::core

@@ -1,0 +1,31 @@
+#include "statistics/throughput.hpp"
+
+#include "model/description.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+
+throughput throughput_of(const std::map<std::string, double>& work, double time_us,
+                         std::optional<double> peak_bytes_per_s) {
+  const auto rate = [time_us](double amount) {
+    return amount > 0 ? std::optional(amount / time_us * 1e6) : std::nullopt;
+  };
+  throughput rates{rate(value_or(work, "elements")),
+                   rate(value_or(work, "bytes_read") + value_or(work, "bytes_written")), rate(value_or(work, "flops")),
+                   std::nullopt};
+  if (rates.bytes_per_s && peak_bytes_per_s) rates.share_of_peak = *rates.bytes_per_s / *peak_bytes_per_s;
+  return rates;
+}
+
+std::string throughput_text(const throughput& rates) {
+  std::vector<std::string> parts;
+  if (rates.bytes_per_s) {
+    parts.push_back(rate_text(*rates.bytes_per_s, "B"));
+    if (rates.share_of_peak) parts.back() += cat(" (", percent_text(*rates.share_of_peak), " of peak)");
+  }
+  if (rates.elements_per_s) parts.push_back(rate_text(*rates.elements_per_s, "elem"));
+  if (rates.flops_per_s) parts.push_back(rate_text(*rates.flops_per_s, "FLOP"));
+  return join(parts, ", ");
+}
+
+}  // namespace cugate::core

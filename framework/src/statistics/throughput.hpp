@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace cugate::core {
+
+/// Declared work over time. A rate whose work was not declared is absent.
+struct throughput {
+  std::optional<double> elements_per_s;
+  std::optional<double> bytes_per_s;  // read and written
+  std::optional<double> flops_per_s;
+  std::optional<double> share_of_peak;  // of the device's memory bandwidth
+};
+
+throughput throughput_of(const std::map<std::string, double>& work, double time_us,
+                         std::optional<double> peak_bytes_per_s);
+
+/// "3.050 TB/s (91% of peak), 95.31 Gelem/s", or empty.
+std::string throughput_text(const throughput& rates);
+
+}  // namespace cugate::core

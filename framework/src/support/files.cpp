@@ -1,0 +1,127 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+#include <strings.h>
+#include <thread>
+
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+[[noreturn]] void fail(const fs::path& path, std::string_view action) {
+  throw input_error(cat(path.string(), ": cannot ", action, ": ", std::generic_category().message(errno)));
+}
+
+}  // namespace
+
+std::ifstream open_file(const fs::path& path, std::uintmax_t limit) {
+  std::error_code failure;
+  const auto status = fs::status(path, failure);
+  if (failure) throw input_error(cat(path.string(), ": cannot read: ", failure.message()));
+  if (!fs::is_regular_file(status)) throw input_error(cat(path.string(), ": not a regular file"));
+  if (fs::file_size(path) > limit) {
+    throw input_error(cat(path.string(), ": larger than the limit of ", limit >> 20, " MiB"));
+  }
+  std::ifstream in(path, std::ios::binary);
+  if (!in) fail(path, "read");
+  return in;
+}
+
+std::string read_file(const fs::path& path) {
+  std::ostringstream content;
+  content << open_file(path).rdbuf();
+  return content.str();
+}
+
+void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  // A rename would replace a device or a link, such as /dev/stdout, instead of writing to it.
+  const bool in_place = fs::is_symlink(path) || fs::is_other(path);
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
+  const fs::path draft = in_place ? path : fs::path(cat(path.string(), '.', getpid(), ".tmp"));
+  std::ofstream out(draft, std::ios::binary);
+  if (out) write(out);
+  out.close();
+  if (!out) {
+    const int cause = errno;
+    if (!in_place) unlink(draft.c_str());
+    errno = cause;
+    fail(path, "write");
+  }
+  if (!in_place) fs::rename(draft, path);
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  write_file(path, [content](std::ostream& out) { out << content; });
+}
+
+std::vector<fs::path> files_below(const fs::path& folder, const std::vector<std::string>& extensions) {
+  std::vector<fs::path> found;
+  if (!fs::is_directory(folder)) return found;
+  for (const auto& item : fs::recursive_directory_iterator(folder)) {
+    const auto extension = item.path().extension();
+    const auto matches = [&](const std::string& wanted) { return strcasecmp(wanted.c_str(), extension.c_str()) == 0; };
+    if (std::any_of(extensions.begin(), extensions.end(), matches) && item.is_regular_file()) {
+      found.push_back(item.path());
+    }
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+std::string display_path(const fs::path& path) {
+  const auto relative = fs::absolute(path).lexically_normal().lexically_relative(fs::current_path());
+  return relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();
+}
+
+file_lock::file_lock(const fs::path& path, std::string_view what, std::chrono::seconds patience)
+    // O_CREAT on another user's file in /tmp is refused under fs.protected_regular, so it comes second.
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) {
+    descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_CREAT | O_NOFOLLOW, 0644);
+    if (descriptor_ < 0) fail(path, "lock");
+    fchmod(descriptor_, 0644);
+  }
+  const auto start = std::chrono::steady_clock::now();
+  bool announced = false;
+  while (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (errno != EWOULDBLOCK || waited > patience) {
+      const int cause = errno == EWOULDBLOCK ? ETIMEDOUT : errno;
+      close(descriptor_);
+      errno = cause;
+      fail(path, cat("lock ", what));
+    }
+    if (!announced && waited > std::chrono::seconds(2)) {
+      std::cerr << "cugate: waiting for " << what << ", which another process holds\n";
+      announced = true;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+file_lock::~file_lock() { close(descriptor_); }
+
+scratch_folder::scratch_folder() {
+  auto pattern = (fs::temp_directory_path() / "cugate-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) fail(pattern, "create");
+  path_ = pattern;
+}
+
+scratch_folder::~scratch_folder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace cugate::core

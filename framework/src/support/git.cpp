@@ -1,0 +1,24 @@
+#include "support/git.hpp"
+
+#include "support/process.hpp"
+
+namespace cugate::core {
+
+std::optional<std::string> git(const fs::path& folder, const std::vector<std::string>& arguments) {
+  command call{{"git", "--no-optional-locks", "-C", folder.string()}, {}};
+  call.words.insert(call.words.end(), arguments.begin(), arguments.end());
+  auto ended = run_process(call);
+  if (!ended.succeeded()) return std::nullopt;
+  return std::move(ended.out);
+}
+
+revision revision_at(const fs::path& folder) {
+  const auto head = git(folder, {"rev-parse", "HEAD"});
+  if (!head) return {};
+  const auto changes = git(folder, {"status", "--porcelain", "--untracked-files=no", "--", ":/", ":(top,exclude)*.json"});
+  return {head->substr(0, head->find('\n')), !changes || !changes->empty()};
+}
+
+std::string short_commit(const std::string& commit) { return commit.substr(0, 7); }
+
+}  // namespace cugate::core

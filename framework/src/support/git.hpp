@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace cugate::core {
+
+struct revision {
+  std::string commit;  // empty outside a repository
+  bool dirty = false;
+};
+
+/// What `git -C folder arguments...` prints, or nothing if it fails.
+std::optional<std::string> git(const fs::path& folder, const std::vector<std::string>& arguments);
+
+/// The commit checked out at `folder`. Changes to tracked files other than JSON, such as baselines, make it dirty.
+revision revision_at(const fs::path& folder);
+
+/// The abbreviation that people read.
+std::string short_commit(const std::string& commit);
+
+}  // namespace cugate::core

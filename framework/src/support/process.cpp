@@ -1,0 +1,80 @@
+#include "support/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <future>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+std::vector<std::string> environment_of(const command& to_run) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (to_run.variables.count({*entry, std::strcspn(*entry, "=")}) == 0) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : to_run.variables) {
+    if (value) entries.push_back(cat(name, '=', *value));
+  }
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (auto& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+process_result run_process(const command& to_run) {
+  // Files and not pipes: a grandchild that keeps a pipe open would keep us waiting.
+  const scratch_folder scratch;
+  const auto out = scratch.path() / "out";
+  const auto err = scratch.path() / "err";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
+  auto words = to_run.words;
+  auto environment = environment_of(to_run);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, words.front().c_str(), &actions, nullptr, pointers_to(words).data(),
+                                   pointers_to(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) return {std::nullopt, cat("could not start: ", std::generic_category().message(failure)), "", ""};
+
+  auto ended = std::async(std::launch::async, [child] {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0) {
+      if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "waitpid");
+    }
+    return status;
+  });
+  const bool late = ended.wait_for(to_run.timeout) == std::future_status::timeout;
+  if (late) kill(child, SIGKILL);
+  const int status = ended.get();
+
+  process_result result{std::nullopt, "", read_file(out), read_file(err)};
+  if (late) {
+    result.ending = cat("did not end within ", to_run.timeout.count(), " s");
+  } else if (WIFEXITED(status)) {
+    result.exit_status = WEXITSTATUS(status);
+    result.ending = cat("exited with ", WEXITSTATUS(status));
+  } else {
+    result.ending = cat("was killed by signal ", WTERMSIG(status));
+  }
+  return result;
+}
+
+}  // namespace cugate::core

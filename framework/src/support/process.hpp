@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cugate::core {
+
+struct command {
+  std::vector<std::string> words;                               // the program, looked up on PATH, and its arguments
+  std::map<std::string, std::optional<std::string>> variables;  // set, or with no value removed
+  std::chrono::seconds timeout{600};
+};
+
+struct process_result {
+  std::optional<int> exit_status;  // none if it did not start, was killed or timed out
+  std::string ending;              // "exited with 1"
+  std::string out;
+  std::string err;
+
+  bool succeeded() const { return exit_status == 0; }
+};
+
+/// Runs a program to its end, with no shell and no standard input.
+process_result run_process(const command& to_run);
+
+}  // namespace cugate::core

@@ -1,0 +1,175 @@
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/crc.hpp>
+#include <charconv>
+#include <cmath>
+
+namespace cugate::core {
+namespace {
+
+constexpr std::string_view hex_digits = "0123456789abcdef";
+
+template <class... Format>
+std::string characters(double value, Format... format) {
+  std::array<char, 400> buffer{};
+  return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format...).ptr};
+}
+
+bool is_plain(char c, std::string_view punctuation) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+         punctuation.find(c) != std::string_view::npos;
+}
+
+}  // namespace
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const auto& part : parts) {
+    if (&part != &parts.front()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const auto end = std::min(text.find(separator), text.size());
+    if (end > 0) parts.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+bool starts_with(std::string_view text, std::string_view prefix) { return text.substr(0, prefix.size()) == prefix; }
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+std::string padded(std::string text, std::size_t width) {
+  text.resize(std::max(text.size(), width), ' ');
+  return text;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  double value = 0;
+  const auto* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value);
+  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
+  return value;
+}
+
+std::optional<double> microseconds_in(std::string_view unit) {
+  if (unit == "ns") return 1e-3;
+  if (unit == "us") return 1;
+  if (unit == "ms") return 1e3;
+  if (unit == "s") return 1e6;
+  return std::nullopt;
+}
+
+double round_to_digits(double value, int digits) {
+  return parse_number(characters(value, std::chars_format::scientific, digits - 1)).value_or(value);
+}
+
+std::string shortest(double value) {
+  const bool readable = std::abs(value) < 1e18 && (value == 0 || std::abs(value) >= 1e-6);
+  return readable ? characters(value, std::chars_format::fixed) : characters(value);
+}
+
+std::string fixed(double value, int decimals) { return characters(value, std::chars_format::fixed, decimals); }
+
+std::string significant(double value, int digits) {
+  if (value == 0 || !std::isfinite(value)) return shortest(value);
+  const int magnitude = static_cast<int>(std::floor(std::log10(std::abs(round_to_digits(value, digits)))));
+  return fixed(value, std::clamp(digits - 1 - magnitude, 0, 12));
+}
+
+std::string counted(std::size_t count, std::string_view noun) { return cat(count, ' ', noun, count == 1 ? "" : "s"); }
+
+std::string duration_text(double us) {
+  if (us >= 1e6) return significant(us / 1e6, 4) + " s";
+  if (us >= 1e3) return significant(us / 1e3, 4) + " ms";
+  if (us >= 0.5) return significant(us, 4) + " us";
+  return significant(us * 1e3, 4) + " ns";
+}
+
+std::string percent_text(double share) { return shortest(round_to_digits(share * 100, share < 0.995 ? 2 : 3)) + '%'; }
+
+std::string change_text(double share) {
+  return cat(share < 0 ? "-" : "+", fixed(std::abs(share) * 100, std::abs(share) < 0.01 ? 2 : 1), '%');
+}
+
+std::string bytes_text(std::int64_t bytes) {
+  const char* unit = "";
+  for (const char* larger : {"KiB", "MiB", "GiB", "TiB"}) {
+    if (bytes == 0 || bytes % 1024 != 0) break;
+    bytes /= 1024;
+    unit = larger;
+  }
+  return cat(bytes, unit);
+}
+
+std::string rate_text(double per_second, std::string_view unit, bool binary) {
+  const double step = binary ? 1024 : 1000;
+  std::string prefix;
+  for (const char* larger : {binary ? "K" : "k", "M", "G", "T", "P"}) {
+    if (per_second < step) break;
+    per_second /= step;
+    prefix = cat(larger, binary ? "i" : "");
+  }
+  return cat(significant(per_second, 4), ' ', prefix, unit, "/s");
+}
+
+std::string one_line(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
+  return text;
+}
+
+std::string shell_word(std::string_view text) {
+  const bool plain = std::all_of(text.begin(), text.end(), [](char c) { return is_plain(c, "_-./=@%+:,"); });
+  if (plain && !text.empty()) return std::string(text);
+  return cat('\'', replace_all(std::string(text), "'", R"('\'')"), '\'');
+}
+
+std::string regex_literal(std::string_view text) {
+  std::string pattern;
+  for (const char c : text) {
+    if (contains(R"(\^$.|?*+()[]{})", {&c, 1})) pattern += '\\';
+    pattern += c;
+  }
+  return pattern;
+}
+
+std::string path_part(std::string_view text) {
+  std::string name;
+  for (const char c : text) {
+    if (is_plain(c, name.empty() ? "_" : "_-.@")) {
+      name += c;
+    } else {
+      const auto byte = static_cast<unsigned char>(c);
+      name += cat('%', hex_digits[byte / 16], hex_digits[byte % 16]);
+    }
+  }
+  constexpr std::size_t longest = 100;
+  if (name.size() > longest) return cat(name.substr(0, longest), '~', fingerprint(text));
+  return name.empty() ? "%" : name;
+}
+
+std::string fingerprint(std::string_view text) {
+  boost::crc_32_type crc;
+  crc.process_bytes(text.data(), text.size());
+  std::string digits;
+  for (int shift = 28; shift >= 0; shift -= 4) digits += hex_digits[(crc.checksum() >> shift) % 16];
+  return digits;
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,101 @@
+#include <iostream>
+
+#include "build_tree.hpp"
+#include "commands.hpp"
+#include "comparison/judge.hpp"
+#include "comparison/update.hpp"
+#include "formats/baseline_file.hpp"
+#include "formats/inputs.hpp"
+#include "selection.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace cugate::cli {
+namespace {
+
+using core::cat;
+
+class findings {
+ public:
+  void add(const char* kind, const std::string& name, const std::string& device, const std::string& detail) {
+    std::cout << core::one_line(cat(core::padded(kind, 9), name, device.empty() ? "" : " on ", device, ": ", detail)) << '\n';
+    ++count_;
+  }
+  std::size_t count() const { return count_; }
+
+ private:
+  std::size_t count_ = 0;
+};
+
+// A measurement is expected on every device of its sort: GPUs that cugate measured, CPUs, or those of imported results.
+std::string sort_of(const core::baseline_entry& entry) {
+  if (entry.id.target.empty()) return "imported";
+  return entry.software.count("driver") != 0 ? "gpu" : "cpu";
+}
+
+void audit_entries(findings& found, core::baseline_store& store, const std::optional<orphan_finder>& orphan) {
+  std::map<std::string, std::set<std::string>> devices_of_sort;
+  std::map<core::identity, std::pair<const core::baseline_entry*, std::set<std::string>>> recorded;
+  for (const auto& [path, suite] : store.all()) {
+    for (const auto& [id, entry] : suite.entries) {
+      devices_of_sort[sort_of(entry)].insert(suite.device);
+      if (orphan && (*orphan)(id) != orphan_kind::none) {
+        found.add("orphan", entry.name, suite.device, orphan_reason((*orphan)(id), id));
+        continue;
+      }
+      recorded[id].first = &entry;
+      recorded[id].second.insert(suite.device);
+      const auto warning = core::sensitivity_of(entry, suite).warning;
+      if (!warning.empty()) found.add("noisy", entry.name, suite.device, warning);
+    }
+  }
+  for (const auto& [id, where] : recorded) {
+    for (const auto& device : devices_of_sort[sort_of(*where.first)]) {
+      if (where.second.count(device) != 0) continue;
+      found.add("missing", where.first->name, device, cat("no baseline, though ", *where.second.begin(), " has one"));
+    }
+  }
+}
+
+void audit_results(findings& found, core::baseline_store& store, const std::vector<core::result>& results,
+                   const std::set<std::string>& elsewhere) {
+  for (const auto& measured : results) {
+    if (elsewhere.count(measured.id.target) != 0) continue;
+    const auto decided = core::judge(measured, store.suite(measured.device, measured.id), {});
+    if (decided.kind == core::outcome::no_baseline) found.add("missing", measured.name, measured.device, "no baseline");
+    const auto& numbers = decided.comparison;
+    if (!numbers || !decided.gating || !measured.limit.empty() || numbers->high > -numbers->tolerance / 2) continue;
+    found.add("slack", measured.name, measured.device,
+              cat(core::percent_text(-numbers->change), " faster than its baseline, so a slowdown of ",
+                  core::percent_text((1 + numbers->tolerance) / (1 + numbers->change) - 1),
+                  " would pass; use cugate accept --force --only"));
+  }
+}
+
+}  // namespace
+
+int audit(const audit_options& options) {
+  if (options.build.folder.empty() && options.baselines.empty()) throw core::input_error("give --test-dir or --baselines");
+  std::optional<build_tree> tree;
+  if (!options.build.folder.empty()) tree = read_build(options.build);
+  if (!options.baselines.empty()) require_folder(options.baselines, "--baselines");
+  std::vector<fs::path> paths(options.results.begin(), options.results.end());
+  if (paths.empty() && tree && fs::exists(tree->results)) paths.push_back(tree->results);
+  const auto results = core::read_results(paths);
+
+  findings found;
+  for (const auto& folder : options.baselines.empty() ? baseline_folders(*tree) : std::set{options.baselines}) {
+    core::baseline_store store(folder);
+    audit_entries(found, store, tree ? std::optional(orphan_finder(*tree, folder)) : std::nullopt);
+    std::set<std::string> elsewhere;
+    for (const auto& target : tree ? tree->targets : std::vector<core::inventory>{}) {
+      if (options.baselines.empty() && target.baselines != folder) elsewhere.insert(target.target);
+    }
+    audit_results(found, store, results, elsewhere);
+  }
+  std::cout << core::counted(found.count(), "finding") << (tree ? "" : "; orphans need --test-dir")
+            << (results.empty() ? "; slack needs results" : "") << '\n';
+  return found.count() == 0 ? gate_holds : gate_fails;
+}
+
+}  // namespace cugate::cli

@@ -1,0 +1,93 @@
+#include "baseline_writer.hpp"
+
+#include <array>
+#include <ctime>
+#include <iostream>
+#include <set>
+
+#include "comparison/update.hpp"
+#include "formats/baseline_file.hpp"
+#include "progress.hpp"
+#include "support/git.hpp"
+#include "support/text.hpp"
+
+namespace cugate::cli {
+namespace {
+
+using core::cat;
+using core::update_kind;
+
+constexpr std::array<const char*, 6> kind_names = {"new", "changed", "extended", "annotated", "unchanged", "refused"};
+
+std::string today() {
+  const auto now = std::time(nullptr);
+  std::tm utc{};
+  gmtime_r(&now, &utc);
+  std::array<char, 16> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d", &utc)};
+}
+
+void note_origin(const core::result& measured, const std::string& head, std::set<std::string>& warnings) {
+  if (measured.dirty) warnings.insert("results were measured in a tree with uncommitted changes");
+  if (!measured.commit.empty() && !head.empty() && !core::starts_with(head, measured.commit)) {
+    warnings.insert(cat("results were measured at commit ", core::short_commit(measured.commit), ", and ",
+                        core::short_commit(head), " is checked out"));
+  }
+}
+
+std::string describe(const core::result& measured, const core::update& done, const core::baseline_suite& suite) {
+  auto text = cat(core::padded(kind_names.at(static_cast<std::size_t>(done.kind)), 11), measured.name,
+                  done.detail.empty() ? "" : "  ", done.detail);
+  if (done.kind == update_kind::refused) return core::one_line(text) + '\n';
+  const auto sense = core::sensitivity_of(*suite.find(measured.id), suite);
+  text = cat(core::one_line(text), "  catches ", core::percent_text(sense.detectable), " (",
+             core::percent_text(sense.detectable_on_new), " on another device)\n");
+  auto warnings = measured.warnings;
+  if (!sense.warning.empty()) warnings.push_back(sense.warning);
+  for (const auto& warning : warnings) text += cat("  warning: ", core::one_line(warning), '\n');
+  return text;
+}
+
+}  // namespace
+
+int write_baselines(const std::vector<core::result>& results, const fs::path& folder, const write_options& options,
+                    bool chosen) {
+  auto store = core::baseline_store::locked(folder);
+  const auto head = core::revision_at(folder).commit;
+  const core::update_request request{options.reason, today(), options.add, options.force, chosen};
+  std::array<std::size_t, kind_names.size()> counts{};
+  std::set<fs::path> changed;
+  std::set<std::string> warnings;
+  std::string log;
+  {
+    progress working;
+    for (const auto& measured : results) {
+      working(cat("comparing ", &measured - results.data(), " of ", results.size()));
+      if (!measured.skipped.empty()) warnings.insert(cat("some tests were not measured: ", measured.skipped));
+      if (!measured.skipped.empty() || (!measured.limit.empty() && measured.error.empty())) continue;
+      auto& suite = store.suite(measured.device, measured.id);
+      const auto done = core::apply_result(suite, measured, request);
+      ++counts.at(static_cast<std::size_t>(done.kind));
+      log += describe(measured, done, suite);
+      if (done.kind == update_kind::unchanged || done.kind == update_kind::refused) continue;
+      changed.insert(store.path_of(measured.device, measured.id));
+      note_origin(measured, head, warnings);
+    }
+    // Only now, so that an unreadable baseline leaves every file as it was.
+    for (const auto& path : changed) {
+      working(cat("writing ", path.string()));
+      store.save(path);
+    }
+  }
+
+  std::vector<std::string> totals;
+  for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+    if (counts.at(kind) > 0) totals.push_back(cat(counts.at(kind), ' ', kind_names.at(kind)));
+  }
+  for (const auto& warning : warnings) log += cat("warning: ", core::one_line(warning), '\n');
+  std::cout << log << (totals.empty() ? "nothing was measured" : core::join(totals, ", ")) << "; wrote "
+            << core::counted(changed.size(), "file") << " in " << core::display_path(folder) << '\n';
+  return totals.empty() || counts.at(static_cast<std::size_t>(update_kind::refused)) > 0 ? gate_fails : gate_holds;
+}
+
+}  // namespace cugate::cli

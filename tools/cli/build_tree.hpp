@@ -1,0 +1,44 @@
+// The perf tests of a build tree, as cugate_add_perf_tests listed them.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "model/baseline.hpp"
+#include "model/inventory.hpp"
+
+namespace cugate::cli {
+
+struct build_tree {
+  std::vector<core::inventory> targets;
+  std::set<std::string> unlisted;  // targets that are unbuilt or cannot list their tests
+  fs::path results;
+  fs::path source;
+};
+
+/// Without the targets, which takes a process each.
+build_tree locate_build(const build_options& build);
+/// Throws if a target cannot list its tests, unless `forgiving`.
+build_tree read_build(const build_options& build, bool forgiving = false);
+
+std::set<std::string> baseline_folders(const build_tree& tree);
+
+enum class orphan_kind { none, test_is_gone, target_is_gone };
+
+/// Tells which entries of one baselines folder no test of the build can produce. Imported entries are never orphans.
+class orphan_finder {
+ public:
+  orphan_finder(const build_tree& tree, const fs::path& baselines);
+  orphan_kind operator()(const core::identity& id) const;
+
+ private:
+  std::set<std::string> unlisted_;
+  std::set<std::string> targets_;
+  std::set<core::identity> tests_;
+};
+
+std::string orphan_reason(orphan_kind kind, const core::identity& id);
+
+}  // namespace cugate::cli

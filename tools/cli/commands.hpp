@@ -1,0 +1,109 @@
+// The tool's commands. Each returns its exit status, and throws input_error for wrong usage or unreadable input.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace cugate::cli {
+
+namespace fs = std::filesystem;
+
+constexpr int gate_holds = 0;
+constexpr int gate_fails = 1;
+constexpr int wrong_usage = 2;
+
+struct build_options {
+  std::string folder;
+  std::string config;  // for multi-config generators
+};
+
+struct input_options {
+  std::vector<std::string> paths;
+  std::string only;
+  std::vector<double> percentiles;
+};
+
+struct output_options {
+  std::string json;
+  std::string markdown;
+  std::string junit;
+  bool annotations = false;
+};
+
+struct write_options {
+  std::string reason;
+  bool add = false;
+  bool force = false;
+};
+
+struct record_options {
+  build_options build;
+  write_options write;
+  std::string only;
+  unsigned runs = 10;
+  bool local = false;
+};
+int record(const record_options& options);
+
+struct accept_options {
+  input_options input;
+  write_options write;
+  std::string baselines;
+};
+int accept(const accept_options& options);
+
+struct check_options {
+  input_options input;
+  output_options output;
+  std::string baselines;
+  std::string tolerance;
+  std::string against;
+  bool complete = false;
+};
+int check(const check_options& options);
+
+struct ab_options {
+  std::string base;
+  std::string head;
+  std::string config;
+  output_options output;
+  std::string only;
+  std::string tolerance;
+  bool gate_advisory = false;
+};
+int ab(const ab_options& options);
+
+struct audit_options {
+  build_options build;
+  std::string baselines;
+  std::vector<std::string> results;
+};
+int audit(const audit_options& options);
+
+struct prune_options {
+  build_options build;
+  std::string baselines;
+  std::string only;
+  std::string device;
+};
+int prune(const prune_options& options);
+
+struct rename_options {
+  std::string baselines;
+  std::string from;
+  std::string to;
+  bool target = false;
+};
+int rename(const rename_options& options);
+
+struct ctest_options {
+  build_options build;
+  std::string step;
+  std::string executable;
+};
+int ctest_step(const ctest_options& options);
+
+}  // namespace cugate::cli

@@ -1,0 +1,183 @@
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <iostream>
+#include <memory>
+
+#include "commands.hpp"
+
+namespace cugate::cli {
+namespace {
+
+class command_line {
+ public:
+  command_line() {
+    app_.require_subcommand(1);
+    app_.set_version_flag("--version", CUGATE_VERSION);
+    app_.footer("Exit status: 0 the gate holds, 1 it fails, 2 wrong usage or unreadable input.");
+  }
+
+  /// Returns the subcommand and the options that it fills.
+  template <class Options>
+  std::pair<CLI::App&, Options&> add(const char* name, const char* purpose, const char* example,
+                                     int (*command)(const Options&)) {
+    auto options = std::make_shared<Options>();
+    auto* sub = app_.add_subcommand(name, purpose);
+    sub->footer(std::string("Example: cugate ") + name + ' ' + example);
+    sub->callback([this, options, command] { chosen_ = [options, command] { return command(*options); }; });
+    return {*sub, *options};
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& failure) {
+      return app_.exit(failure) == 0 ? 0 : wrong_usage;
+    }
+    return chosen_();
+  }
+
+ private:
+  CLI::App app_{"Keeps the baselines of a performance gate, and judges results against them.", "cugate"};
+  std::function<int()> chosen_;
+};
+
+constexpr const char* results_help = "Results folders, or files of cugate, plain samples, nvbench or Google Benchmark";
+
+void add_config(CLI::App& sub, std::string& config) {
+  sub.add_option("-C,--config", config, "The configuration, for a multi-config generator");
+}
+
+CLI::Option* add_build(CLI::App& sub, build_options& build) {
+  auto* folder = sub.add_option("--test-dir", build.folder, "The top of the build tree");
+  add_config(sub, build.config);
+  return folder;
+}
+
+CLI::Option* add_baselines(CLI::App& sub, std::string& folder) {
+  return sub.add_option("--baselines", folder, "The baselines folder");
+}
+
+void add_only(CLI::App& sub, std::string& pattern) {
+  sub.add_option("--only", pattern, "Only measurements whose name this regular expression matches");
+}
+
+void add_tests_filter(CLI::App& sub, std::string& pattern) {
+  sub.add_option("-R,--tests-regex", pattern, "Only tests whose name this regular expression matches");
+}
+
+void add_tolerance(CLI::App& sub, std::string& tolerance) {
+  sub.add_option("--tolerance", tolerance, "Overrides every other tolerance: 2%, 0.5us or 2%,0.5us");
+}
+
+void add_input(CLI::App& sub, input_options& input) {
+  sub.add_option("results", input.paths, results_help)->required();
+  add_only(sub, input.only);
+  sub.add_option("--percentile", input.percentiles, "Also gate this percentile of each measurement's samples")
+      ->allow_extra_args(false)
+      ->check(CLI::Range(0.1, 99.9));
+}
+
+void add_output(CLI::App& sub, output_options& output) {
+  sub.add_option("--json", output.json, "Write every verdict and result to this file");
+  sub.add_option("--markdown", output.markdown, "Write the summary to this file");
+  sub.add_option("--junit", output.junit, "Write JUnit XML to this file");
+  sub.add_flag("--annotations", output.annotations, "Print GitHub annotations");
+}
+
+CLI::Option* add_write(CLI::App& sub, write_options& write) {
+  auto* add = sub.add_flag("--add", write.add, "Add the runs to each entry, as from another card, and keep those it has");
+  sub.add_flag("--force", write.force, "Replace entries that did not change too")->excludes(add);
+  return sub.add_option("--reason", write.reason, "Why the baseline moves; stored with each entry written");
+}
+
+void add_record(command_line& line) {
+  auto [sub, options] = line.add("record", "Measure in fresh processes, and write the baselines that changed",
+                                 "--test-dir build -R Sort --reason 'onesweep for small keys'", record);
+  add_build(sub, options.build)->required();
+  add_tests_filter(sub, options.only);
+  sub.add_option("--runs", options.runs, "Processes for each test")->check(CLI::Range(1, 1000))->capture_default_str();
+  add_write(sub, options.write);
+  sub.add_flag("--local", options.local,
+               "Record what is missing, inside the build tree, for devices with no baselines checked in");
+}
+
+void add_accept(command_line& line) {
+  auto [sub, options] = line.add("accept", "Write the baselines that changed, from existing results",
+                                 "build/cugate-results --baselines baselines --only Sort --reason 'stable sort'", accept);
+  add_input(sub, options.input);
+  add_baselines(sub, options.baselines)->required();
+  add_write(sub, options.write)->required();
+}
+
+void add_check(command_line& line) {
+  auto [sub, options] = line.add("check", "Judge existing results against baselines",
+                                 "run1.jsonl run2.jsonl --baselines baselines --json verdicts.json", check);
+  add_input(sub, options.input);
+  add_baselines(sub, options.baselines)->required();
+  add_tolerance(sub, options.tolerance);
+  sub.add_flag("--complete", options.complete, "Fail if a baseline of a measured device has no result");
+  sub.add_option("--against", options.against, "List baselines and tolerances that differ from this git revision")
+      ->envname("CUGATE_AGAINST");
+  add_output(sub, options.output);
+}
+
+void add_ab(command_line& line) {
+  auto [sub, options] = line.add("ab", "Judge one build against another, by turns on one device",
+                                             "--base build-main --head build --tolerance 0.5%", ab);
+  sub.add_option("--base", options.base, "The build tree to compare with")->required();
+  sub.add_option("--head", options.head, "The build tree to judge")->required();
+  add_config(sub, options.config);
+  add_tests_filter(sub, options.only);
+  add_tolerance(sub, options.tolerance);
+  sub.add_flag("--gate-advisory", options.gate_advisory, "Let advisory measurements fail too");
+  add_output(sub, options.output);
+}
+
+void add_audit(command_line& line) {
+  auto [sub, options] = line.add("audit", "List orphans, missing devices, noisy tests and unaccepted improvements",
+                                 "--test-dir build", audit);
+  sub.add_option("results", options.results, "Where to look for improvements; by default the build's results");
+  add_build(sub, options.build);
+  add_baselines(sub, options.baselines);
+}
+
+void add_prune(command_line& line) {
+  auto [sub, options] = line.add("prune", "Remove the baselines of tests that are gone, or those chosen by name",
+                                 "--test-dir build", prune);
+  auto* build = add_build(sub, options.build);
+  add_baselines(sub, options.baselines)->excludes(build);
+  add_only(sub, options.only);
+  sub.add_option("--device", options.device, "Only devices whose name this regular expression matches");
+}
+
+void add_rename(command_line& line) {
+  auto [sub, options] = line.add("rename", "Move baselines to a test's, suite's or target's new name, on every device",
+                                 "--baselines baselines Sort.Keys Sort.FourMillionKeys", rename);
+  sub.add_option("from", options.from, "Suite.Test or Suite")->required();
+  sub.add_option("to", options.to, "Its new name")->required();
+  add_baselines(sub, options.baselines)->required();
+  sub.add_flag("--target", options.target, "The names are of a CMake target");
+}
+
+void add_ctest_step(command_line& line) {
+  auto [sub, options] = line.add("ctest", "Run by CTest around the perf tests", "begin --test-dir build", ctest_step);
+  sub.group("");
+  sub.add_option("step", options.step)->required()->check(CLI::IsMember({"begin", "unlisted", "summary"}));
+  sub.add_option("executable", options.executable);
+  add_build(sub, options.build)->required();
+}
+
+}  // namespace
+}  // namespace cugate::cli
+
+int main(int argc, char** argv) try {
+  using namespace cugate::cli;
+  command_line line;
+  for (const auto add : {add_record, add_accept, add_check, add_ab, add_audit, add_prune, add_rename, add_ctest_step}) {
+    add(line);
+  }
+  return line.run(argc, argv);
+} catch (const std::exception& failure) {
+  std::cerr << "cugate: " << failure.what() << '\n';
+  return cugate::cli::wrong_usage;
+}

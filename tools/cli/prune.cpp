@@ -1,0 +1,67 @@
+#include <iostream>
+
+#include "build_tree.hpp"
+#include "commands.hpp"
+#include "formats/baseline_file.hpp"
+#include "selection.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace cugate::cli {
+namespace {
+
+template <class Predicate>
+std::size_t remove_entries(const fs::path& folder, const name_filter& on_device, Predicate doomed) {
+  auto store = core::baseline_store::locked(folder);
+  std::size_t removed = 0;
+  for (auto& [path, suite] : store.all()) {
+    const auto before = removed;
+    for (auto at = suite.entries.begin(); at != suite.entries.end() && on_device(suite.device);) {
+      if (doomed(at->second)) {
+        std::cout << core::one_line(core::cat("removed  ", at->second.name, " on ", suite.device)) << '\n';
+        at = suite.entries.erase(at);
+        ++removed;
+      } else {
+        ++at;
+      }
+    }
+    if (removed > before) store.save(path);
+  }
+  return removed;
+}
+
+}  // namespace
+
+int prune(const prune_options& options) {
+  const name_filter wanted(options.only);
+  const name_filter on_device(options.device);
+  const bool chosen = !options.only.empty() || !options.device.empty();
+  std::size_t removed = 0;
+  if (!options.build.folder.empty()) {
+    const auto tree = read_build(options.build);
+    for (const auto& folder : baseline_folders(tree)) {
+      const orphan_finder orphan(tree, folder);
+      removed += remove_entries(folder, on_device, [&](const core::baseline_entry& entry) {
+        // A target may be missing from this build alone, for want of CUDA or a library.
+        const auto kind = orphan(entry.id);
+        if (kind == orphan_kind::target_is_gone && !chosen) {
+          std::cout << core::one_line(core::cat("kept     ", entry.name, ": this build has no target ", entry.id.target,
+                                                "; choose it with --only to remove it")) << '\n';
+          return false;
+        }
+        return kind != orphan_kind::none && wanted(entry.name);
+      });
+    }
+  } else {
+    if (options.baselines.empty() || !chosen) {
+      throw core::input_error("give --test-dir to remove orphans, or --baselines with --only or --device");
+    }
+    require_folder(options.baselines, "--baselines");
+    removed = remove_entries(options.baselines, on_device, [&](const auto& entry) { return wanted(entry.name); });
+    if (removed == 0) throw core::input_error("no entry matches");
+  }
+  std::cout << "entries removed: " << removed << '\n';
+  return gate_holds;
+}
+
+}  // namespace cugate::cli

@@ -1,0 +1,27 @@
+#include "publish.hpp"
+
+#include <iostream>
+
+#include "formats/result_file.hpp"
+#include "presentation/ci_outputs.hpp"
+#include "presentation/summary.hpp"
+
+namespace cugate::cli {
+
+core::policy policy_with(const std::string& tolerance) {
+  auto rules = core::policy_from_environment();
+  if (!tolerance.empty()) rules.tolerance = core::parse_tolerance(tolerance);
+  return rules;
+}
+
+int publish(const core::gate_report& report, const output_options& output) {
+  std::cout << core::summary_text(report);
+  if (output.annotations) std::cout << core::annotations(report);
+  std::cout.flush();
+  if (!output.json.empty()) core::write_verdicts(output.json, report);
+  if (!output.markdown.empty()) core::write_file(output.markdown, core::summary_markdown(report));
+  if (!output.junit.empty()) core::write_file(output.junit, core::junit_xml(report));
+  return report.holds() ? gate_holds : gate_fails;
+}
+
+}  // namespace cugate::cli

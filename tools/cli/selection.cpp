@@ -1,0 +1,51 @@
+#include "selection.hpp"
+
+#include <regex>
+
+#include "formats/inputs.hpp"
+#include "statistics/summary.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace cugate::cli {
+
+using core::cat;
+
+struct name_filter::compiled {
+  std::regex expression;
+};
+
+name_filter::name_filter(const std::string& pattern) {
+  if (pattern.empty()) return;
+  try {
+    pattern_ = std::make_shared<compiled>(compiled{std::regex(pattern)});
+  } catch (const std::regex_error& failure) {
+    throw core::input_error(cat("'", pattern, "' is not a regular expression: ", failure.what()));
+  }
+}
+
+bool name_filter::operator()(const std::string& name) const {
+  // std::regex recurses once for each character it consumes.
+  constexpr std::size_t longest_name = 4096;
+  return !pattern_ || std::regex_search(name.substr(0, longest_name), pattern_->expression);
+}
+
+std::vector<core::result> selected_results(const input_options& input) {
+  const name_filter wanted(input.only);
+  std::vector<core::result> chosen;
+  for (auto& measured : core::read_results({input.paths.begin(), input.paths.end()})) {
+    if (!wanted(measured.name)) continue;
+    if (measured.id.series.empty() && !measured.runs.empty()) {
+      for (const double percentile : input.percentiles) chosen.push_back(core::percentile_series(measured, percentile));
+    }
+    chosen.push_back(std::move(measured));
+  }
+  if (chosen.empty() && !input.only.empty()) throw core::input_error(cat("no result matches '", input.only, '\''));
+  return chosen;
+}
+
+void require_folder(const std::string& folder, const char* option) {
+  if (!fs::is_directory(folder)) throw core::input_error(cat(option, ": there is no folder ", folder));
+}
+
+}  // namespace cugate::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "model/result.hpp"
+
+namespace cugate::cli {
+
+/// A regular expression that may match any part of a name. An empty one matches all.
+class name_filter {
+ public:
+  explicit name_filter(const std::string& pattern);
+  bool operator()(const std::string& name) const;
+
+ private:
+  struct compiled;
+  std::shared_ptr<const compiled> pattern_;
+};
+
+/// The results that `input` names, with the percentile series it asks for. A filter that matches none is an error.
+std::vector<core::result> selected_results(const input_options& input);
+
+/// Throws unless `folder` exists: a mistyped path must not read as "no baselines".
+void require_folder(const std::string& folder, const char* option);
+
+}  // namespace cugate::cli
