@@ -5,6 +5,7 @@
 #include "comparison/judge.hpp"
 #include "comparison/update.hpp"
 #include "formats/baseline_file.hpp"
+#include "formats/imported.hpp"
 #include "formats/inputs.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
@@ -18,7 +19,8 @@ using core::cat;
 class findings {
  public:
   void add(const char* kind, const std::string& name, const std::string& device, const std::string& detail) {
-    std::cout << core::one_line(cat(core::padded(kind, 9), name, device.empty() ? "" : " on ", device, ": ", detail)) << '\n';
+    std::cout << core::one_line(cat(core::padded(kind, 9), name, device.empty() ? "" : " on ", device, ": ", detail))
+              << '\n';
     ++count_;
   }
   std::size_t count() const { return count_; }
@@ -59,9 +61,11 @@ void audit_entries(findings& found, core::baseline_store& store, const std::opti
 
 void audit_results(findings& found, core::baseline_store& store, const std::vector<core::result>& results,
                    const std::set<std::string>& elsewhere) {
-  for (const auto& measured : results) {
+  for (auto measured : results) {
     if (elsewhere.count(measured.id.target) != 0) continue;
-    const auto decided = core::judge(measured, store.suite(measured.device, measured.id), {});
+    const auto& suite = store.suite(measured.device, measured.id);
+    core::fit_to_baseline(measured, suite);
+    const auto decided = core::judge(measured, suite, {});
     if (decided.kind == core::outcome::no_baseline) found.add("missing", measured.name, measured.device, "no baseline");
     const auto& numbers = decided.comparison;
     if (!numbers || !decided.gating || !measured.limit.empty() || numbers->high > -numbers->tolerance / 2) continue;
@@ -75,7 +79,8 @@ void audit_results(findings& found, core::baseline_store& store, const std::vect
 }  // namespace
 
 int audit(const audit_options& options) {
-  if (options.build.folder.empty() && options.baselines.empty()) throw core::input_error("give --test-dir or --baselines");
+  if (options.build.folder.empty() && options.baselines.empty())
+    throw core::input_error("give --test-dir or --baselines");
   std::optional<build_tree> tree;
   if (!options.build.folder.empty()) tree = read_build(options.build);
   if (!options.baselines.empty()) require_folder(options.baselines, "--baselines");

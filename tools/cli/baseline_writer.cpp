@@ -7,6 +7,7 @@
 
 #include "comparison/update.hpp"
 #include "formats/baseline_file.hpp"
+#include "formats/imported.hpp"
 #include "progress.hpp"
 #include "support/git.hpp"
 #include "support/text.hpp"
@@ -61,11 +62,13 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
   std::string log;
   {
     progress working;
-    for (const auto& measured : results) {
-      working(cat("comparing ", &measured - results.data(), " of ", results.size()));
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      working(cat("comparing ", i, " of ", results.size()));
+      auto measured = results[i];
       if (!measured.skipped.empty()) warnings.insert(cat("some tests were not measured: ", measured.skipped));
       if (!measured.skipped.empty() || (!measured.limit.empty() && measured.error.empty())) continue;
       auto& suite = store.suite(measured.device, measured.id);
+      core::fit_to_baseline(measured, suite);
       const auto done = core::apply_result(suite, measured, request);
       ++counts.at(static_cast<std::size_t>(done.kind));
       log += describe(measured, done, suite);

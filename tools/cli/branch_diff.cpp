@@ -16,7 +16,8 @@ using core::cat;
 using lines = std::vector<std::string>;
 
 void compare_tolerances(lines& found, const core::tolerance& before, const core::tolerance& now) {
-  if (!(before == now)) found.push_back(cat("tolerance ", core::tolerance_text(before), " -> ", core::tolerance_text(now)));
+  if (!(before == now))
+    found.push_back(cat("tolerance ", core::tolerance_text(before), " -> ", core::tolerance_text(now)));
 }
 
 std::string spread_text(const core::baseline_entry& entry) {
@@ -35,13 +36,18 @@ lines entry_changes(const core::baseline_entry& before, const core::baseline_ent
   const double was = std::exp(core::log_level(before.cards));
   const double is = std::exp(core::log_level(now.cards));
   if (was != is || before.run_count() != now.run_count()) {
-    found.push_back(cat(core::duration_text(was), " -> ", core::duration_text(is), " (", core::change_text(is / was - 1), ')'));
+    found.push_back(
+        cat(core::duration_text(was), " -> ", core::duration_text(is), " (", core::change_text(is / was - 1), ')'));
   }
-  if (spread_text(before) != spread_text(now)) found.push_back(cat("spread ", spread_text(before), " -> ", spread_text(now)));
-  if (host_text(before) != host_text(now)) found.push_back(cat("host time ", host_text(before), " -> ", host_text(now)));
+  if (spread_text(before) != spread_text(now))
+    found.push_back(cat("spread ", spread_text(before), " -> ", spread_text(now)));
+  if (host_text(before) != host_text(now))
+    found.push_back(cat("host time ", host_text(before), " -> ", host_text(now)));
   compare_tolerances(found, before.tolerance, now.tolerance);
   for (auto& line : core::assertion_differences(before.assertion, now.assertion)) found.push_back(std::move(line));
-  const auto only = [](const core::baseline_entry& entry) { return core::baseline_text({"", {}, "", {{entry.id, entry}}}); };
+  const auto only = [](const core::baseline_entry& entry) {
+    return core::baseline_text({"", {}, "", {{entry.id, entry}}});
+  };
   if (found.empty() && only(before) != only(now)) found.emplace_back("edited");
   if (before.reason != now.reason) found.push_back(cat("reason: ", now.reason));
   return found;
@@ -82,16 +88,18 @@ std::vector<std::string> baseline_changes(const fs::path& baselines, const std::
     throw core::input_error(cat("git finds no revision '", against, "' from ", top.string(), "; fetch it first"));
   }
   const auto revision = commit->substr(0, commit->find('\n'));
-  const auto listing = core::git(top, {"diff", "--name-only", "--relative", "--no-renames", "-z", revision, "--", folder}).value() +
-                       core::git(top, {"ls-files", "--others", "-z", "--", folder}).value();
+  const auto listing =
+      core::git(top, {"diff", "--name-only", "--relative", "--no-renames", "-z", revision, "--", folder}).value() +
+      core::git(top, {"ls-files", "--others", "-z", "--", folder}).value();
   const auto names = core::split(listing, '\0');
   lines found;
   for (const auto& file : std::set<std::string>(names.begin(), names.end())) {
     if (fs::path(file).extension() != ".json") continue;
     const auto old_text = core::git(top, {"show", cat(revision, ":./", file)});
     const auto path = top / file;
-    compare_suites(found, file, old_text ? core::parse_baseline(*old_text, cat(against, ':', file)) : core::baseline_suite{},
-                   fs::exists(path) ? core::parse_baseline(core::read_file(path), path.string()) : core::baseline_suite{});
+    compare_suites(
+        found, file, old_text ? core::parse_baseline(*old_text, cat(against, ':', file)) : core::baseline_suite{},
+        fs::exists(path) ? core::parse_baseline(core::read_file(path), path.string()) : core::baseline_suite{});
   }
   return found;
 }

@@ -4,11 +4,13 @@
 #include "commands.hpp"
 #include "comparison/judge.hpp"
 #include "formats/baseline_file.hpp"
+#include "formats/imported.hpp"
 #include "presentation/message.hpp"
 #include "progress.hpp"
 #include "publish.hpp"
 #include "selection.hpp"
 #include "support/text.hpp"
+#include "support/variables.hpp"
 
 namespace cugate::cli {
 namespace {
@@ -16,7 +18,8 @@ namespace {
 using core::cat;
 
 std::string accept_command(const input_options& input) {
-  std::string command = "cugate accept";
+  const auto runner = core::variable("CUGATE_RUNNER");  // part of the device's name in other tools' files
+  auto command = cat(runner ? cat("CUGATE_RUNNER=", core::shell_word(*runner), ' ') : "", "cugate accept");
   for (const auto& path : input.paths) command += ' ' + core::shell_word(path);
   for (const double percentile : input.percentiles) command += " --percentile " + core::shortest(percentile);
   return command;
@@ -56,6 +59,7 @@ int check(const check_options& options) {
     for (auto& measured : results) {
       working(cat("judging ", report.results.size(), " of ", results.size()));
       const auto& suite = store.suite(measured.device, measured.id);
+      core::fit_to_baseline(measured, suite);
       report.results.push_back(core::judge_against(std::move(measured), suite, rules));
       core::offer_accept(report.results.back(), accept, options.baselines);
     }

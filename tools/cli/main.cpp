@@ -85,7 +85,8 @@ void add_output(CLI::App& sub, output_options& output) {
 }
 
 CLI::Option* add_write(CLI::App& sub, write_options& write) {
-  auto* add = sub.add_flag("--add", write.add, "Add the runs to each entry, as from another card, and keep those it has");
+  auto* add =
+      sub.add_flag("--add", write.add, "Add the runs to each entry, as from another card, and keep those it has");
   sub.add_flag("--force", write.force, "Replace entries that did not change too")->excludes(add);
   return sub.add_option("--reason", write.reason, "Why the baseline moves; stored with each entry written");
 }
@@ -102,8 +103,9 @@ void add_record(command_line& line) {
 }
 
 void add_accept(command_line& line) {
-  auto [sub, options] = line.add("accept", "Write the baselines that changed, from existing results",
-                                 "build/cugate-results --baselines baselines --only Sort --reason 'stable sort'", accept);
+  auto [sub, options] =
+      line.add("accept", "Write the baselines that changed, from existing results",
+               "build/cugate-results --baselines baselines --only Sort --reason 'stable sort'", accept);
   add_input(sub, options.input);
   add_baselines(sub, options.baselines)->required();
   add_write(sub, options.write)->required();
@@ -123,7 +125,7 @@ void add_check(command_line& line) {
 
 void add_ab(command_line& line) {
   auto [sub, options] = line.add("ab", "Judge one build against another, by turns on one device",
-                                             "--base build-main --head build --tolerance 0.5%", ab);
+                                 "--base build-main --head build --tolerance 0.5%", ab);
   sub.add_option("--base", options.base, "The build tree to compare with")->required();
   sub.add_option("--head", options.head, "The build tree to judge")->required();
   add_config(sub, options.config);

@@ -46,7 +46,8 @@ int prune(const prune_options& options) {
         const auto kind = orphan(entry.id);
         if (kind == orphan_kind::target_is_gone && !chosen) {
           std::cout << core::one_line(core::cat("kept     ", entry.name, ": this build has no target ", entry.id.target,
-                                                "; choose it with --only to remove it")) << '\n';
+                                                "; choose it with --only to remove it"))
+                    << '\n';
           return false;
         }
         return kind != orphan_kind::none && wanted(entry.name);

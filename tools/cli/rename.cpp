@@ -33,7 +33,8 @@ std::optional<core::baseline_entry> renamed(core::baseline_entry entry, const re
   if (core::starts_with(entry.name, old_test)) {
     entry.name.replace(0, old_test.size(), id.test);
   } else if (old_parts.size() == 2 && new_parts.size() == 2) {
-    entry.name = core::replace_all(entry.name, '.' + old_parts[1], '.' + new_parts[1]).replace(0, old_parts[0].size(), new_parts[0]);
+    entry.name = core::replace_all(entry.name, '.' + old_parts[1], '.' + new_parts[1])
+                     .replace(0, old_parts[0].size(), new_parts[0]);
   }
   return entry;
 }

@@ -1,7 +1,9 @@
 #include "selection.hpp"
 
+#include <algorithm>
 #include <regex>
 
+#include "formats/imported.hpp"
 #include "formats/inputs.hpp"
 #include "statistics/summary.hpp"
 #include "support/errors.hpp"
@@ -10,6 +12,20 @@
 namespace cugate::cli {
 
 using core::cat;
+
+namespace {
+
+core::result percentile_of(const core::result& whole, double percentile) {
+  auto series = core::percentile_series(whole, percentile);
+  const auto only_a_mean = [](const core::run& taken) { return taken.samples_us.size() == 1; };
+  if (core::is_imported(whole) && std::any_of(whole.runs.begin(), whole.runs.end(), only_a_mean)) {
+    series.skipped = "a percentile needs samples, and a file holds only their average";
+    series.runs.clear();
+  }
+  return series;
+}
+
+}  // namespace
 
 struct name_filter::compiled {
   std::regex expression;
@@ -36,7 +52,7 @@ std::vector<core::result> selected_results(const input_options& input) {
   for (auto& measured : core::read_results({input.paths.begin(), input.paths.end()})) {
     if (!wanted(measured.name)) continue;
     if (measured.id.series.empty() && !measured.runs.empty()) {
-      for (const double percentile : input.percentiles) chosen.push_back(core::percentile_series(measured, percentile));
+      for (const double percentile : input.percentiles) chosen.push_back(percentile_of(measured, percentile));
     }
     chosen.push_back(std::move(measured));
   }

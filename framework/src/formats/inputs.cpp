@@ -4,6 +4,9 @@
 #include <fstream>
 
 #include "comparison/differences.hpp"
+#include "formats/google_benchmark.hpp"
+#include "formats/imported.hpp"
+#include "formats/nvbench.hpp"
 #include "formats/plain_samples.hpp"
 #include "formats/result_file.hpp"
 #include "support/errors.hpp"
@@ -51,14 +54,23 @@ std::vector<result> read_document(const fs::path& path) {
   const field root(document, path.string());
   if (is_plain_samples(document)) return {read_plain_samples(root)};
   if (document.is_object() && root.find("format")) return read_cugate_results(root);
+  if (document.contains("benchmarks")) {
+    if (document.contains("context")) return read_google_benchmark(root);
+    if (document.contains("meta") || document.contains("devices")) return read_nvbench(root, path);
+  }
   root.fail("not cugate results, plain samples, nvbench JSON or Google Benchmark JSON");
 }
 
 // A whole object on the first line that is no other format's document.
 bool starts_plain_samples(const line_reader& lines) {
-  if (!json::accept(lines.line().begin(), lines.line().end())) return false;
-  const auto first = parse_json(lines.line(), lines.place());
-  return is_plain_samples(first) || (first.is_object() && !first.contains("format") && !first.contains("benchmarks"));
+  const auto line = lines.line();
+  if (line[line.find_last_not_of(" \t\r")] != '}') return false;
+  try {
+    const auto first = parse_json(line, lines.place());
+    return is_plain_samples(first) || (!first.contains("format") && !first.contains("benchmarks"));
+  } catch (const input_error&) {
+    return false;  // the start of a document, or a fault that reading it as one reports
+  }
 }
 
 void add_warning(result& pooled, const std::string& warning) {
@@ -73,6 +85,8 @@ void add_runs(result& pooled, std::vector<run> runs) {
                                    [&](const run& taken) { return taken.id == added.id && taken.card == added.card; });
     if (same == pooled.runs.end()) {
       pooled.runs.push_back(std::move(added));
+    } else if (is_imported(pooled)) {  // one file, with its sample files and without
+      if (added.samples_us.size() > same->samples_us.size()) *same = std::move(added);
     } else if (same->samples_us != added.samples_us) {
       pooled.error = cat(pooled.name, ": the run '", added.id,
                          "' appears twice with different samples; give each process a run name of its own");
@@ -87,7 +101,14 @@ void pool(result& pooled, result added) {
     return;
   }
   if (!pooled.skipped.empty()) return;
+  if (is_imported(pooled) && pooled.work.empty()) pooled.work = added.work;
+  if (is_imported(added) && added.work.empty()) added.work = pooled.work;
   auto changes = incomparable_differences(pooled, added);
+  // Nothing else tells apart the benchmarks of one name in two programs.
+  if (is_imported(pooled) && value_or(pooled.software, "program") != value_or(added.software, "program")) {
+    changes.push_back(cat("both ", value_or(pooled.software, "program"), " and ", value_or(added.software, "program"),
+                          " have a benchmark of this name; give each program its own baselines folder"));
+  }
   if (pooled.limit != added.limit) changes.emplace_back("another limit");
   if (!changes.empty()) pooled.error = cat(pooled.name, ": its runs differ from each other: ", join(changes, "; "));
   if (pooled.commit != added.commit) add_warning(pooled, "its runs come from more than one commit");

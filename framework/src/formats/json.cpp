@@ -3,7 +3,10 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/crc.hpp>
 #include <cmath>
+#include <set>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -11,22 +14,108 @@
 namespace cugate::core {
 namespace {
 
-// The parser takes any depth, but copying or printing its tree recurses.
-bool nests_too_deeply(std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size() && depth <= deepest_nesting; ++i) {
-    const char c = text[i];
-    if (c == '"') quoted = !quoted;
-    if (quoted && c == '\\') ++i;
-    if (!quoted) depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+// What a pass over the text finds, before the parser sees it.
+struct outline {
+  std::size_t keys = 0;
+  std::vector<std::string_view> non_finite;
+};
+
+// The parser takes any depth and any number of keys, but copying its tree recurses, and finding a key takes a scan.
+outline outline_of(std::string_view text, const std::string& source) {
+  outline found;
+  std::array<std::size_t, deepest_nesting + 1> keys{};
+  std::size_t depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    switch (text[i]) {
+      case '"':
+        for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\' ? 1 : 0;
+        break;
+      case '[':
+      case '{':
+        if (depth == deepest_nesting) throw input_error(cat(source, ": nested more than ", depth, " levels deep"));
+        keys.at(++depth) = 0;
+        break;
+      case ']':
+      case '}':
+        depth -= depth > 0 ? 1 : 0;
+        break;
+      case ':':
+        ++found.keys;
+        if (++keys.at(depth) > most_keys) throw input_error(cat(source, ": an object has over ", most_keys, " keys"));
+        break;
+      case 'N':
+      case 'I':
+        if (const std::string_view word = text[i] == 'N' ? "NaN" : "Infinity"; starts_with(text.substr(i), word)) {
+          const std::size_t sign = i > 0 && text[i - 1] == '-' ? 1 : 0;
+          found.non_finite.push_back(text.substr(i - sign, word.size() + sign));
+          i += word.size() - 1;
+        }
+        break;
+      case '\0':  // the parser would take it for the end
+        throw input_error(cat(source, ": not valid JSON in UTF-8: byte ", i + 1, " is zero"));
+      default:
+        break;
+    }
   }
-  return depth > deepest_nesting;
+  return found;
+}
+
+std::string with_quotes_around(const std::vector<std::string_view>& words, std::string_view text) {
+  std::string quoted;
+  const char* rest = text.data();
+  for (const auto word : words) {
+    quoted.append(rest, word.data()).append(cat('"', word, '"'));
+    rest = word.data() + word.size();
+  }
+  return quoted.append(rest, text.data() + text.size());
+}
+
+std::size_t count_keys(const json& value) {
+  std::size_t count = value.is_object() ? value.size() : 0;
+  for (const auto& part : value) count += part.is_structured() ? count_keys(part) : 0;
+  return count;
+}
+
+// The parser keeps the last of two equal keys. Watching for them is slow, so it is done only when one is known to
+// exist.
+std::string repeated_key(std::string_view text) {
+  std::vector<std::set<std::string>> open;
+  std::string repeated;
+  const auto watch = [&](int, json::parse_event_t event, const json& parsed) {
+    if (event == json::parse_event_t::object_start) open.emplace_back();
+    if (event == json::parse_event_t::object_end) open.pop_back();
+    if (event == json::parse_event_t::key && !open.back().insert(parsed.get<std::string>()).second) {
+      repeated = parsed.get<std::string>();
+    }
+    return true;
+  };
+  std::ignore = json::parse(text.begin(), text.end(), watch);
+  return repeated;
+}
+
+using crc_64 = boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true>;
+
+void digest(const json& value, crc_64& crc) {
+  const auto add = [&crc](const std::string& text) { crc.process_bytes(text.c_str(), text.size() + 1); };
+  if (value.is_object()) {
+    std::map<std::string, const json*> sorted;
+    for (auto part = value.begin(); part != value.end(); ++part) sorted[part.key()] = &*part;
+    for (const auto& [key, part] : sorted) {
+      add(key);
+      digest(*part, crc);
+    }
+  } else if (value.is_array()) {
+    for (const auto& part : value) digest(part, crc);
+  } else if (value.is_string()) {
+    add(value.get_ref<const std::string&>());
+  } else {
+    add(value.is_number() ? shortest(value.get<double>()) : compact_json(value));
+  }
 }
 
 bool holds_object(const json& value) {
-  return value.is_structured() &&
-         std::any_of(value.begin(), value.end(), [](const json& part) { return part.is_object() || holds_object(part); });
+  return value.is_structured() && std::any_of(value.begin(), value.end(),
+                                              [](const json& part) { return part.is_object() || holds_object(part); });
 }
 
 void lay_out(const json& value, const std::string& indent, std::string& out) {
@@ -50,9 +139,13 @@ void lay_out(const json& value, const std::string& indent, std::string& out) {
 }  // namespace
 
 json parse_json(std::string_view text, const std::string& source) {
-  if (nests_too_deeply(text)) throw input_error(cat(source, ": nested more than ", deepest_nesting, " levels deep"));
+  const auto found = outline_of(text, source);
+  const auto quoted = found.non_finite.empty() ? "" : with_quotes_around(found.non_finite, text);
+  if (!quoted.empty()) text = quoted;
   try {
-    return json::parse(text.begin(), text.end());
+    auto value = json::parse(text.begin(), text.end());
+    if (count_keys(value) == found.keys) return value;
+    throw input_error(cat(source, ": an object has the key \"", repeated_key(text), "\" twice; delete one"));
   } catch (const json::exception& failure) {
     const std::string_view message = failure.what();
     const auto cause = std::string(message.substr(message.find("] ") + 2, 240));
@@ -66,6 +159,14 @@ std::string readable_json(const json& value) {
   std::string out;
   lay_out(value, "", out);
   return out + '\n';
+}
+
+std::string content_id(const json& value) {
+  crc_64 crc;
+  digest(value, crc);
+  std::string digits;
+  for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[(crc.checksum() >> shift) % 16];
+  return digits;
 }
 
 json json_number(double value, int digits) {
@@ -132,6 +233,12 @@ void field::require_version(int newest, bool optional) const {
 std::string field::text() const {
   require(value_->is_string(), "a string");
   return value_->get<std::string>();
+}
+
+std::string field::name() const {
+  auto name = text();
+  require(!name.empty(), "a name");
+  return name;
 }
 
 bool field::flag() const {

@@ -13,15 +13,20 @@ namespace cugate::core {
 
 using json = nlohmann::ordered_json;
 
-constexpr int deepest_nesting = 32;
+constexpr std::size_t deepest_nesting = 32;
+constexpr std::size_t most_keys = 1000;  // in one object
 
-/// Throws an input_error that starts with `source`.
+/// Throws an input_error that starts with `source`. A bare NaN or Infinity, as Python and Google Benchmark write them,
+/// is read as a string, so that it is an error only where a number is needed.
 json parse_json(std::string_view text, const std::string& source);
 
 /// On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string compact_json(const json& value);
 /// Laid out for diffs: a value that holds no object takes one line.
 std::string readable_json(const json& value);
+
+/// Sixteen hexadecimal digits that stand for `value`, whatever its layout and the order of its keys.
+std::string content_id(const json& value);
 
 /// Rounded, and written without a fraction if it has none.
 json json_number(double value, int digits = 17);
@@ -45,6 +50,8 @@ class field {
   void require_version(int newest, bool optional = false) const;
 
   std::string text() const;
+  /// Text that is not empty.
+  std::string name() const;
   bool flag() const;
   double number() const;
   double non_negative() const;

@@ -111,6 +111,8 @@ std::map<std::string, axis_value> read_axes(const field& axes) {
   for (const auto& [name, value] : axes.members()) {
     if (value.raw().is_string()) {
       values[name] = value.text();
+    } else if (value.raw().is_number_integer() && (value.number() < 0 || value.raw().get<std::int64_t>() >= 0)) {
+      values[name] = value.raw().get<std::int64_t>();
     } else if (json_number(value.number()).is_number_integer()) {  // 2.0 and 2 are one value: tools rewrite them
       values[name] = value.integer();
     } else {
@@ -142,8 +144,8 @@ void write_details(json& object, const description& described) {
 description read_description(const field& object) {
   description described;
   described.name = object.at("name").text();
-  described.id = {object.text_or("target"), object.at("test").text(), {}, object.text_or("label"),
-                  object.text_or("series")};
+  described.id = {
+      object.text_or("target"), object.at("test").text(), {}, object.text_or("label"), object.text_or("series")};
   if (const auto axes = object.find("axes")) described.id.axes = read_axes(*axes);
   described.commit = object.text_or("commit");
   described.dirty = object.flag_or_false("dirty");
@@ -180,8 +182,8 @@ json json_of(const baseline_entry& entry) {
 
 baseline_entry read_baseline_entry(const field& object) {
   const field named(object.raw(), cat(object.place(), " (", object.at("name").text(), ')'));
-  named.allow_only({"name", "target", "test", "axes", "label", "series", "tolerance", "note", "reason", "date", "commit",
-                    "dirty", "setup", "work", "software", "assertion", "profile", "earlier_spread", "cards"});
+  named.allow_only({"name", "target", "test", "axes", "label", "series", "tolerance", "note", "reason", "date",
+                    "commit", "dirty", "setup", "work", "software", "assertion", "profile", "earlier_spread", "cards"});
   baseline_entry entry;
   static_cast<description&>(entry) = read_description(named);
   entry.tolerance = tolerance_in(named);

@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "formats/imported.hpp"
 #include "formats/model_json.hpp"
 #include "statistics/summary.hpp"
 #include "statistics/throughput.hpp"
@@ -122,7 +123,7 @@ result read_result(const field& object) {
     measured.runs.push_back(read_run(item));
     if (!measured.limit.empty()) item.at("limit_us");
   }
-  summarise(measured, object.place());
+  summarise_as_set_up(measured, object.place());
   return measured;
 }
 
@@ -147,9 +148,9 @@ void write_result(const fs::path& results, const judged& item) {
 }
 
 void write_verdicts(const fs::path& path, const gate_report& report) {
-  const json head = {{"format", verdicts_format},    {"version", format_version},
-                     {"holds", report.holds()},      {"strict", report.strict},
-                     {"problems", report.problems},  {"baseline_changes", report.baseline_changes}};
+  const json head = {{"format", verdicts_format},   {"version", format_version},
+                     {"holds", report.holds()},     {"strict", report.strict},
+                     {"problems", report.problems}, {"baseline_changes", report.baseline_changes}};
   // A result at a time, since the tree of all of them would take several times their memory.
   write_file(path, [&](std::ostream& out) {
     auto opening = compact_json(head);

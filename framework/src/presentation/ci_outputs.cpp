@@ -52,7 +52,8 @@ std::string junit_xml(const gate_report& report) {
   ptree document;
   auto& suite = document.add_child("testsuites.testsuite", {});
   std::map<std::string, std::size_t> counts;
-  const auto mark = [&counts](ptree& test, const std::string& state, const std::string& reason, const std::string& text) {
+  const auto mark = [&counts](ptree& test, const std::string& state, const std::string& reason,
+                              const std::string& text) {
     test.put(state, text).put("<xmlattr>.message", one_line(reason));
     ++counts[state];
   };

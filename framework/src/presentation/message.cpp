@@ -18,13 +18,15 @@ std::string headline(const judged& item) {
       "has no baseline", "is not comparable", "was skipped", "has an error"};
   const auto& measured = item.result;
   const bool broke_limit = item.verdict.kind == outcome::regressed && !measured.limit.empty();
-  return cat(measured.name, ' ', broke_limit ? "missed its limit" : phrases.at(static_cast<std::size_t>(item.verdict.kind)),
+  return cat(measured.name, ' ',
+             broke_limit ? "missed its limit" : phrases.at(static_cast<std::size_t>(item.verdict.kind)),
              measured.device.empty() ? "" : " on ", measured.device);
 }
 
 std::string baseline_text(const baseline_entry& baseline) {
   const bool on_cpu = value_or(baseline.setup, "method") == "host_clock" && baseline.software.count("driver") == 0;
-  auto text = cat(counted(baseline.run_count(), "run"), " on ", counted(baseline.cards.size(), on_cpu ? "machine" : "GPU"));
+  auto text =
+      cat(counted(baseline.run_count(), "run"), " on ", counted(baseline.cards.size(), on_cpu ? "machine" : "GPU"));
   if (!baseline.commit.empty()) text += cat(", recorded at ", short_commit(baseline.commit));
   return text;
 }
@@ -34,7 +36,8 @@ std::string now_text(const judged& item) {
   if (!numbers) {
     return cat(padded(duration_text(typical_time_us(item.result)), 11), counted(item.result.runs.size(), "run"));
   }
-  auto text = cat(padded(duration_text(numbers->now_us), 11), counted(numbers->runs, "run"), ", ", interval_text(*numbers));
+  auto text =
+      cat(padded(duration_text(numbers->now_us), 11), counted(numbers->runs, "run"), ", ", interval_text(*numbers));
   if (!item.result.limit.empty()) return text;
   text += cat(", tolerance ", percent_text(numbers->tolerance));
   return numbers->tolerance_source == "default" ? text : cat(text, " (", numbers->tolerance_source, ')');
@@ -75,8 +78,8 @@ std::string verdict_message(const judged& item) {
     row("now", now_text(item));
     row("rate", rates_of(measured));
   }
-  const bool numbers_say_it = decided.kind == outcome::improved ||
-                              (decided.kind == outcome::regressed && !contains(decided.reason, "CPU"));
+  const bool numbers_say_it =
+      decided.kind == outcome::improved || (decided.kind == outcome::regressed && !contains(decided.reason, "CPU"));
   if (!numbers_say_it && decided.kind != outcome::no_baseline) row("why", decided.reason);
   for (const auto& difference : decided.differences) row("changed", difference);
   for (const auto& note : decided.notes) row("note", note);
@@ -102,8 +105,8 @@ void offer_accept(judged& item, const std::string& tool_and_results, const fs::p
   if (!worth_it || item.result.runs.empty() || !item.result.limit.empty()) return;
   const auto& test = item.result.test_case.empty() ? item.result.name : item.result.test_case;
   const auto only = cat('^', regex_literal(test), test == item.result.name ? "$" : "/");
-  item.accept = cat(tool_and_results, " --baselines ", shell_word(display_path(baselines)), " --only ", shell_word(only),
-                    " --reason \"...\"");
+  item.accept = cat(tool_and_results, " --baselines ", shell_word(display_path(baselines)), " --only ",
+                    shell_word(only), " --reason \"...\"");
 }
 
 }  // namespace cugate::core

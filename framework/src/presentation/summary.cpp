@@ -100,7 +100,10 @@ digest digest_of(const gate_report& report) {
   found.notable = ranked(
       report, [](const judged& it) { return !it.verdict.fails && needs_attention(it); }, severity);
   found.largest_changes = ranked(
-      report, [](const judged& it) { return !needs_attention(it) && it.baseline && it.verdict.gating && it.verdict.comparison; },
+      report,
+      [](const judged& it) {
+        return !needs_attention(it) && it.baseline && it.verdict.gating && it.verdict.comparison;
+      },
       severity);
   found.largest_changes.resize(std::min(found.largest_changes.size(), short_list));
   found.costliest = costliest_tests(report);
@@ -118,7 +121,9 @@ std::string section(const std::string& title, const std::vector<Item>& items, Re
   return items.size() > most ? cat(text, "\n... and ", items.size() - most, " more\n") : text;
 }
 
-std::string cost_line(const judged* item) { return cat(fixed(item->result.seconds, 2), " s  ", item->result.test_case); }
+std::string cost_line(const judged* item) {
+  return cat(fixed(item->result.seconds, 2), " s  ", item->result.test_case);
+}
 
 std::string fenced(const std::string& text) {
   std::string fence = "```";
@@ -128,13 +133,12 @@ std::string fenced(const std::string& text) {
 
 std::string table_row(const judged* item) {
   const auto& numbers = item->verdict.comparison;
-  const std::vector<std::string> cells = {
-      markdown_text(item->result.name),
-      cat(name_of(item->verdict.kind), item->verdict.gating ? "" : " (advisory)"),
-      numbers ? duration_text(numbers->reference_us) : "",
-      numbers ? duration_text(numbers->now_us) : "",
-      numbers ? markdown_text(interval_text(*numbers)) : "",
-      markdown_text(item->verdict.reason)};
+  const std::vector<std::string> cells = {markdown_text(item->result.name),
+                                          cat(name_of(item->verdict.kind), item->verdict.gating ? "" : " (advisory)"),
+                                          numbers ? duration_text(numbers->reference_us) : "",
+                                          numbers ? duration_text(numbers->now_us) : "",
+                                          numbers ? markdown_text(interval_text(*numbers)) : "",
+                                          markdown_text(item->verdict.reason)};
   return cat("| ", join(cells, " | "), " |");
 }
 
@@ -144,8 +148,8 @@ std::string summary_text(const gate_report& report) {
   const auto found = digest_of(report);
   const auto indented = [](const std::string& line) { return "  " + one_line(line); };
   const auto as_line = [](const judged* item) {
-    return cat("  ", verdict_line(*item), item->result.warnings.empty() ? "" : "; warning: ",
-               one_line(join(item->result.warnings, "; ")));
+    return cat("  ", verdict_line(*item),
+               item->result.warnings.empty() ? "" : "; warning: ", one_line(join(item->result.warnings, "; ")));
   };
   auto text = found.headline + '\n';
   text += section("Problems\n", report.problems, indented);
@@ -163,16 +167,19 @@ std::string summary_markdown(const gate_report& report) {
   const auto found = digest_of(report);
   const auto bullet = [](const std::string& line) { return "- " + markdown_text(line); };
   const auto table = [](const char* title) {
-    return cat("### ", title, "\n\n| Measurement | Verdict | Baseline | Now | Change | Why |\n|---|---|--:|--:|--:|---|\n");
+    return cat("### ", title,
+               "\n\n| Measurement | Verdict | Baseline | Now | Change | Why |\n|---|---|--:|--:|--:|---|\n");
   };
   auto text = cat("## ", found.headline, '\n');
   text += section("### Problems\n\n", report.problems, bullet);
-  text += section("### Failures\n\n", found.failures, [](const judged* item) { return fenced(verdict_message(*item)); });
+  text +=
+      section("### Failures\n\n", found.failures, [](const judged* item) { return fenced(verdict_message(*item)); });
   text += section(table("Worth a look"), found.notable, table_row);
   text += section("### Skipped\n\n", found.skip_reasons, bullet);
   text += section("### Differs from the target branch\n\n", report.baseline_changes, bullet, SIZE_MAX);
   text += section(table("Closest to their tolerance"), found.largest_changes, table_row);
-  text += section("### Costliest tests\n\n", found.costliest, [&](const judged* item) { return bullet(cost_line(item)); });
+  text +=
+      section("### Costliest tests\n\n", found.costliest, [&](const judged* item) { return bullet(cost_line(item)); });
   return found.next.empty() ? text : cat(text, "\n### Next\n\n", fenced(one_line(found.next)), '\n');
 }
 

@@ -1,0 +1,187 @@
+#include "formats/google_benchmark.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "formats/imported.hpp"
+#include "formats/plain_samples.hpp"
+#include "statistics/summary.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/variables.hpp"
+
+namespace cugate::core {
+namespace {
+
+constexpr int newest_schema_version = 1;
+
+// The rows of one benchmark.
+struct rows {
+  std::vector<field> repetitions;
+  std::map<std::string, field> aggregates;
+};
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::find(choices.begin(), choices.end(), text) != choices.end();
+}
+
+std::optional<std::int64_t> integer_in(std::string_view text) {
+  std::int64_t value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  return parsed.ec == std::errc{} && parsed.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+// BM_copy/4096/rows:8/repeats:5/manual_time has the axes arg0 and rows, and the label manual_time. How long it ran is
+// no part of what it is.
+identity identity_of(const std::string& name) {
+  identity id;
+  std::size_t unnamed = 0;
+  for (const auto& part : split(name, '/')) {
+    const auto colon = part.rfind(':');
+    const auto key = colon == std::string::npos ? cat("arg", unnamed) : part.substr(0, colon);
+    const auto value = integer_in(part.substr(colon + 1));
+    if (id.test.empty()) {
+      id.test = part;
+    } else if (is_one_of(part, {"process_time", "real_time", "manual_time"})) {
+      id.label += cat(id.label.empty() ? "" : "/", part);
+    } else if (is_one_of(key, {"min_time", "min_warmup_time", "iterations", "repeats"})) {
+      continue;
+    } else if (value && id.axes.emplace(key, *value).second) {
+      unnamed += colon == std::string::npos ? 1 : 0;
+    } else {
+      id.test += '/' + part;
+    }
+  }
+  return id;
+}
+
+// The file names no processor, and its clock varies, so the shape of the caches stands for it.
+std::string device_of(const field& context) {
+  for (const char* key : {"device", "gpu_name"}) {
+    if (const auto named = context.find(key)) return named->name();
+  }
+  std::string device = "CPU";
+  if (const auto count = context.find("num_cpus")) device += cat(" x", count->integer());
+  if (const auto caches = context.find("caches")) {
+    for (const auto& cache : caches->items()) {
+      if (cache.text_or("type") == "Instruction") continue;
+      device += cat(" L", cache.at("level").integer(), '-', bytes_text(cache.at("size").integer()));
+    }
+  }
+  return device;
+}
+
+result shared_by_all(const field& context) {
+  if (const auto version = context.find("json_schema_version"); version && version->integer() > newest_schema_version) {
+    context.fail(cat("Google Benchmark JSON version ", version->integer(), " is newer than version ",
+                     newest_schema_version, ", which this cugate reads"));
+  }
+  result shared;
+  shared.device = device_class(device_of(context));
+  shared.setup = {{"harness", "google_benchmark"}, {"statistic", "median"}};
+  if (const auto program = context.find("executable")) {
+    shared.software["program"] = fs::path(program->text()).filename().string();
+  }
+  if (const auto version = context.find("library_version")) shared.software["google_benchmark"] = version->text();
+  return shared;
+}
+
+// The benchmark's name, and the aggregate that the row holds, if any. Before version 1.5 only a suffix tells.
+std::pair<std::string, std::string> names_in(const field& row) {
+  if (const auto name = row.find("run_name")) {
+    return {name->name(), row.text_or("run_type") == "aggregate" ? row.at("aggregate_name").name() : ""};
+  }
+  const auto name = row.at("name").name();
+  const auto cut = name.rfind('_');
+  if (cut == std::string::npos || !is_one_of(name.substr(cut), {"_mean", "_median", "_stddev", "_BigO", "_RMS"})) {
+    return {name, ""};
+  }
+  return {name.substr(0, cut), name.substr(cut + 1)};
+}
+
+double time_us(const field& row, const char* key) {
+  const auto time = row.at(key);
+  const auto non_finite = time.raw().is_string() ? parse_number(time.text()) : std::nullopt;
+  return (non_finite ? *non_finite : time.number()) * microseconds_per(row.at("time_unit"));
+}
+
+void add_work(result& measured, const field& row) {
+  const auto& label = measured.id.label;
+  const char* clock = contains(label, "real_time") || contains(label, "manual_time") ? "real_time" : "cpu_time";
+  for (const auto& [kind, key] : {std::pair{"elements", "items_per_second"}, {"bytes_read", "bytes_per_second"}}) {
+    const auto rate = row.find(key);
+    if (!rate || !rate->raw().is_number() || !row.find(clock)) continue;
+    recover_work(measured, kind, rate->number(), time_us(row, clock) / 1e6);
+  }
+}
+
+std::map<std::string, double> counters_in(const std::vector<field>& timed) {
+  std::map<std::string, std::vector<double>> values;
+  for (const auto& row : timed) {
+    for (const auto& [key, value] : row.members()) {
+      const bool built_in = is_one_of(key, {"family_index", "per_family_instance_index", "repetitions",
+                                            "repetition_index", "threads", "iterations", "real_time", "cpu_time"});
+      if (!built_in && value.raw().is_number()) values[key].push_back(value.number());
+    }
+  }
+  std::map<std::string, double> counters;
+  for (auto& [key, seen] : values) counters[key] = median(std::move(seen));
+  return counters;
+}
+
+void add_run(result& measured, const rows& found, const std::string& host) {
+  auto timed = found.repetitions;
+  for (const char* aggregate : {"median", "mean"}) {
+    if (timed.empty() && found.aggregates.count(aggregate) != 0) timed.push_back(found.aggregates.at(aggregate));
+  }
+  // Manual time is how CUDA events get into Google Benchmark, and the host does not say which card they ran on.
+  const bool manual = contains(measured.id.label, "manual_time");
+  measured.setup["method"] = manual ? "manual_time" : "host_clock";
+  auto& taken = measured.runs.emplace_back();
+  if (!manual && !host.empty()) taken.card = fingerprint(host);
+  for (const auto& row : timed) {
+    if (row.flag_or_false("error_occurred")) {
+      measured.error = cat("it failed: ", row.text_or("error_message"));
+    } else if (row.flag_or_false("skipped")) {
+      const auto reason = row.text_or("skip_message");
+      measured.skipped = reason.empty() ? "no reason given" : reason;
+    } else {
+      taken.samples_us.push_back(time_us(row, "real_time"));
+    }
+  }
+  if (timed.empty() || taken.samples_us.size() < timed.size()) return;
+  add_work(measured, timed.front());
+  measured.counters = counters_in(timed);
+}
+
+}  // namespace
+
+std::vector<result> read_google_benchmark(const field& root) {
+  const auto context = root.at("context");
+  const auto shared = shared_by_all(context);
+  std::map<std::pair<std::string, std::int64_t>, rows> by_name_and_family;
+  for (const auto& row : root.at("benchmarks").items()) {
+    const auto [name, aggregate] = names_in(row);
+    if (is_one_of(aggregate, {"BigO", "RMS"})) continue;  // fits over a whole family
+    const auto family = row.find("family_index");
+    auto& found = by_name_and_family[{name, family ? family->integer() : 0}];
+    if (aggregate.empty()) {
+      found.repetitions.push_back(row);
+    } else {
+      found.aggregates.emplace(aggregate, row);
+    }
+  }
+  if (by_name_and_family.empty()) root.fail("holds no benchmark results");
+
+  std::vector<result> results;
+  for (const auto& [key, found] : by_name_and_family) {
+    auto& measured = results.emplace_back(shared);
+    measured.name = measured.test_case = key.first;
+    measured.id = identity_of(key.first);
+    add_run(measured, found, context.text_or("host_name"));
+  }
+  finish_import(results, content_id(root.raw()), root.place());
+  return results;
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,239 @@
+#include "formats/nvbench.hpp"
+
+#include <boost/endian/conversion.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "formats/imported.hpp"
+#include "formats/json.hpp"
+#include "statistics/summary.hpp"
+#include "support/text.hpp"
+#include "support/variables.hpp"
+
+namespace cugate::core {
+namespace {
+
+constexpr int newest_major_version = 1;
+// nvbench reports an exception in a benchmark as a skip with this reason.
+constexpr const char* failure_prefix = "Unexpected error";
+// Sample files hold float32, so their mean is this close to the one in the JSON.
+constexpr double sample_file_precision = 1e-5;
+
+struct timing {
+  const char* label;
+  const char* mean_tag;
+  const char* group;  // the start of its other tags
+  const char* method;
+  const char* cache;
+};
+
+constexpr std::array<timing, 3> timings = {{
+    {"cold", "nv/cold/time/gpu/mean", "nv/cold", "events", "cold"},
+    {"hot", "nv/batch/time/gpu/mean", "nv/batch", "events", "hot"},
+    {"cpu", "nv/cpu_only/time/cpu/mean", "nv/cpu_only", "host_clock", "hot"},
+}};
+
+// nvbench writes an empty list as null.
+std::vector<field> list_at(const field& parent, const char* key) {
+  const auto list = parent.find(key);
+  return list ? list->items() : std::vector<field>{};
+}
+
+// And numbers as strings, which may be "inf" or "nan".
+double number_in(const field& value) {
+  if (!value.raw().is_string()) return value.number();
+  const auto number = parse_number(value.text());
+  if (!number) value.fail(cat("'", value.text().substr(0, 40), "' is not a number"));
+  return *number;
+}
+
+class summaries {
+ public:
+  explicit summaries(const field& state) {
+    for (const auto& summary : list_at(state, "summaries")) {
+      auto& data = by_tag_[summary.at("tag").text()];
+      for (const auto& datum : list_at(summary, "data")) data.emplace(datum.at("name").text(), datum);
+    }
+  }
+
+  std::optional<field> find(const std::string& tag, const char* name) const {
+    const auto data = by_tag_.find(tag);
+    if (data == by_tag_.end() || data->second.count(name) == 0) return std::nullopt;
+    return data->second.at(name).at("value");
+  }
+
+  std::optional<double> number(const std::string& tag) const {
+    const auto value = find(tag, "value");
+    return value ? std::optional(number_in(*value)) : std::nullopt;
+  }
+
+  /// CUPTI's metrics and the user's own summaries.
+  std::map<std::string, double> counters() const {
+    std::map<std::string, double> found;
+    for (const auto& [tag, data] : by_tag_) {
+      const bool metric = starts_with(tag, "nv/cupti/") && tag != "nv/cupti/sample_size" && tag != "nv/cupti/walltime";
+      if (starts_with(tag, "nv/") && !metric) continue;
+      if (data.count("value") == 0 || data.at("value").text_or("type") == "string") continue;
+      if (const double value = *number(tag); std::isfinite(value)) found[metric ? tag.substr(9) : tag] = value;
+    }
+    return found;
+  }
+
+ private:
+  std::map<std::string, std::map<std::string, field>> by_tag_;
+};
+
+axis_value axis_value_of(const field& axis) {
+  const auto value = axis.at("value");
+  if (axis.at("type").text() == "string") return value.text();
+  if (value.raw().is_string()) {
+    const auto text = value.text();
+    std::int64_t integer = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), integer);
+    if (parsed.ec == std::errc{} && parsed.ptr == text.data() + text.size()) return integer;
+  }
+  const double number = number_in(value);
+  if (!std::isfinite(number)) return shortest(number);
+  if (json_number(number).is_number_integer()) return static_cast<std::int64_t>(number);
+  return number;
+}
+
+// Nothing if the file was left behind. Older versions record the path as it was on the machine that measured, so only
+// its last two parts count.
+std::optional<std::vector<double>> floats_in(const std::optional<field>& name, const fs::path& folder, double factor) {
+  if (!name) return std::nullopt;
+  const fs::path recorded = name->text();
+  const auto path = folder / recorded.parent_path().filename() / recorded.filename();
+  std::error_code unreachable;
+  if (!fs::is_regular_file(path, unreachable)) return std::nullopt;
+  const auto bytes = read_file(path);
+  std::vector<double> values(bytes.size() / sizeof(float));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto* const at = reinterpret_cast<const unsigned char*>(bytes.data()) + i * sizeof(float);
+    const auto value = boost::endian::endian_load<float, sizeof(float), boost::endian::order::little>(at);
+    values[i] = round_to_digits(value * factor, 7);
+  }
+  return values;
+}
+
+void add_run(result& measured, const timing& kind, const summaries& found, const fs::path& folder) {
+  auto& taken = measured.runs.front();
+  const double mean_us = *found.number(kind.mean_tag) * 1e6;
+  auto samples = floats_in(found.find(cat("nv/json/bin:", kind.group, "/sample_times"), "filename"), folder, 1e6);
+  if (samples && (fault_in_samples(*samples) || !(std::abs(mean(*samples) / mean_us - 1) < sample_file_precision))) {
+    measured.warnings.emplace_back("its sample file is damaged or from another run, so only its mean is used");
+    samples.reset();
+  }
+  std::optional<std::vector<double>> clocks;
+  if (samples) {
+    clocks = floats_in(found.find(cat("nv/json/freqs-bin:", kind.group, "/sample_freqs"), "filename"), folder, 1e-6);
+  } else if (const auto hertz = found.number(cat(kind.group, "/sm_clock_rate/mean"))) {
+    clocks = {*hertz * 1e-6};
+  }
+  taken.samples_us = samples ? std::move(*samples) : std::vector{mean_us};
+  const auto is_clock = [](double mhz) { return mhz >= 1 && mhz < 1e6; };
+  if (clocks && clocks->size() == taken.samples_us.size() && std::all_of(clocks->begin(), clocks->end(), is_clock)) {
+    taken.clocks_mhz = std::move(*clocks);
+  }
+}
+
+// The file has only rates, and one for bytes read and written together.
+void add_work(result& state, const summaries& found) {
+  for (const auto& kind : timings) {
+    const double seconds = found.number(kind.mean_tag).value_or(0);
+    recover_work(state, "elements", found.number(cat(kind.group, "/bw/item_rate")).value_or(0), seconds);
+    recover_work(state, "bytes_read", found.number(cat(kind.group, "/bw/global/bytes_per_second")).value_or(0),
+                 seconds);
+  }
+}
+
+void add_device(result& described, const field& root, const field& benchmark, const field& state) {
+  described.runs.emplace_back();
+  // The device index of a CPU-only benchmark's state is arbitrary.
+  if (benchmark.raw().contains("devices") && list_at(benchmark, "devices").empty()) {
+    described.device = device_class("CPU");
+    return;
+  }
+  const auto index = state.at("device").integer();
+  described.runs.front().id = cat('-', index);
+  for (const auto& device : list_at(root, "devices")) {
+    if (device.at("id").integer() != index) continue;
+    described.device = device_class(device.at("name").name());
+    const double peak = device.optional_non_negative("global_memory_bus_bandwidth").value_or(0);
+    if (peak > 0) described.peak_bytes_per_s = peak;
+    return;
+  }
+  state.fail(cat("device ", index, " is not among the file's devices"));
+}
+
+void add_state(std::vector<result>& results, result whole, const field& state, const fs::path& folder) {
+  // A state's own name holds the device's index.
+  for (const auto& axis : list_at(state, "axis_values")) whole.id.axes[axis.at("name").text()] = axis_value_of(axis);
+  whole.name = whole.id.test;
+  for (const auto& [axis, value] : whole.id.axes) whole.name += cat('/', axis, '=', axis_text(axis, value));
+  whole.test_case = whole.name;
+
+  if (state.flag_or_false("is_skipped")) {
+    const auto reason = state.text_or("skip_reason");
+    (starts_with(reason, failure_prefix) ? whole.error : whole.skipped) = reason.empty() ? "no reason given" : reason;
+    results.push_back(std::move(whole));
+    return;
+  }
+  const summaries found(state);
+  add_work(whole, found);
+  whole.counters = found.counters();
+  const auto before = results.size();
+  for (const auto& kind : timings) {
+    if (!found.number(kind.mean_tag)) continue;
+    auto& measured = results.emplace_back(whole);
+    measured.id.label = kind.label;
+    measured.name = measurement_name(whole.test_case, measured.id);
+    measured.setup.insert({{"method", kind.method}, {"cache", kind.cache}});
+    if (measured.id.label == "cpu") measured.peak_bytes_per_s.reset();
+    add_run(measured, kind, found, folder);
+  }
+  if (results.size() == before) {
+    whole.error = "it holds no times; run nvbench without --profile";
+    results.push_back(std::move(whole));
+  }
+}
+
+result shared_by_all(const field& root) {
+  const auto meta = root.find("meta");
+  if (!meta) root.fail("the key \"meta\" is missing; nvbench writes it since January 2022");
+  const auto version = meta->at("version");
+  const auto major = version.at("json").at("major").integer();
+  if (major > newest_major_version) {
+    root.fail(cat("nvbench JSON version ", major, " is newer than version ", newest_major_version,
+                  ", which this cugate reads"));
+  }
+  result shared;
+  shared.setup = {{"harness", "nvbench"}, {"statistic", "mean"}};
+  if (const auto words = list_at(*meta, "argv"); !words.empty()) {
+    shared.software["program"] = fs::path(words.front().text()).filename().string();
+  }
+  if (const auto library = version.find("nvbench")) {
+    shared.software["nvbench"] = library->text_or("git_version", library->text_or("string"));
+  }
+  return shared;
+}
+
+}  // namespace
+
+std::vector<result> read_nvbench(const field& root, const fs::path& path) {
+  const auto shared = shared_by_all(root);
+  std::vector<result> results;
+  for (const auto& benchmark : list_at(root, "benchmarks")) {
+    for (const auto& state : list_at(benchmark, "states")) {
+      auto whole = shared;
+      whole.id.test = benchmark.at("name").name();
+      add_device(whole, root, benchmark, state);
+      add_state(results, std::move(whole), state, path.parent_path());
+    }
+  }
+  if (results.empty()) root.fail("holds no benchmark results");
+  finish_import(results, content_id(root.raw()), root.place());
+  return results;
+}
+
+}  // namespace cugate::core
