@@ -7,6 +7,7 @@
 #include "formats/baseline_file.hpp"
 #include "formats/imported.hpp"
 #include "formats/inputs.hpp"
+#include "presentation/printable.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -19,7 +20,7 @@ using core::cat;
 class findings {
  public:
   void add(const char* kind, const std::string& name, const std::string& device, const std::string& detail) {
-    std::cout << core::one_line(cat(core::padded(kind, 9), name, device.empty() ? "" : " on ", device, ": ", detail))
+    std::cout << core::printable(cat(core::padded(kind, 9), name, device.empty() ? "" : " on ", device, ": ", detail))
               << '\n';
     ++count_;
   }

@@ -8,6 +8,7 @@
 #include "comparison/update.hpp"
 #include "formats/baseline_file.hpp"
 #include "formats/imported.hpp"
+#include "presentation/printable.hpp"
 #include "progress.hpp"
 #include "support/git.hpp"
 #include "support/text.hpp"
@@ -39,13 +40,13 @@ void note_origin(const core::result& measured, const std::string& head, std::set
 std::string describe(const core::result& measured, const core::update& done, const core::baseline_suite& suite) {
   auto text = cat(core::padded(kind_names.at(static_cast<std::size_t>(done.kind)), 11), measured.name,
                   done.detail.empty() ? "" : "  ", done.detail);
-  if (done.kind == update_kind::refused) return core::one_line(text) + '\n';
+  if (done.kind == update_kind::refused) return core::printable(text) + '\n';
   const auto sense = core::sensitivity_of(*suite.find(measured.id), suite);
-  text = cat(core::one_line(text), "  catches ", core::percent_text(sense.detectable), " (",
+  text = cat(core::printable(text), "  catches ", core::percent_text(sense.detectable), " (",
              core::percent_text(sense.detectable_on_new), " on another device)\n");
   auto warnings = measured.warnings;
   if (!sense.warning.empty()) warnings.push_back(sense.warning);
-  for (const auto& warning : warnings) text += cat("  warning: ", core::one_line(warning), '\n');
+  for (const auto& warning : warnings) text += cat("  warning: ", core::printable(warning), '\n');
   return text;
 }
 
@@ -87,7 +88,7 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
   for (std::size_t kind = 0; kind < counts.size(); ++kind) {
     if (counts.at(kind) > 0) totals.push_back(cat(counts.at(kind), ' ', kind_names.at(kind)));
   }
-  for (const auto& warning : warnings) log += cat("warning: ", core::one_line(warning), '\n');
+  for (const auto& warning : warnings) log += cat("warning: ", core::printable(warning), '\n');
   std::cout << log << (totals.empty() ? "nothing was measured" : core::join(totals, ", ")) << "; wrote "
             << core::counted(changed.size(), "file") << " in " << core::display_path(folder) << '\n';
   return totals.empty() || counts.at(static_cast<std::size_t>(update_kind::refused)) > 0 ? gate_fails : gate_holds;

@@ -5,7 +5,7 @@
 
 #include "comparison/differences.hpp"
 #include "formats/baseline_file.hpp"
-#include "support/errors.hpp"
+#include "git_log.hpp"
 #include "support/git.hpp"
 #include "support/text.hpp"
 
@@ -83,11 +83,7 @@ std::vector<std::string> baseline_changes(const fs::path& baselines, const std::
   auto top = fs::absolute(baselines).lexically_normal();
   while (!fs::is_directory(top)) top = top.parent_path();
   const auto folder = fs::absolute(baselines).lexically_normal().lexically_relative(top).string();
-  const auto commit = core::git(top, {"rev-parse", "--verify", "--end-of-options", against + "^{commit}"});
-  if (!commit) {
-    throw core::input_error(cat("git finds no revision '", against, "' from ", top.string(), "; fetch it first"));
-  }
-  const auto revision = commit->substr(0, commit->find('\n'));
+  const auto revision = require_commit(top, against).commit;
   const auto listing =
       core::git(top, {"diff", "--name-only", "--relative", "--no-renames", "-z", revision, "--", folder}).value() +
       core::git(top, {"ls-files", "--others", "-z", "--", folder}).value();

@@ -99,6 +99,26 @@ struct rename_options {
 };
 int rename(const rename_options& options);
 
+struct show_options {
+  std::vector<std::string> paths;
+  std::string only;
+  std::string as = "time";
+  std::string down;
+  std::string across;
+  std::string format = "text";
+  bool samples = false;
+};
+int show(const show_options& options);
+
+struct history_options {
+  std::string baselines;
+  std::vector<std::string> results;
+  std::string since;
+  std::string only;
+  std::string json;
+};
+int history(const history_options& options);
+
 struct ctest_options {
   build_options build;
   std::string step;

@@ -4,6 +4,9 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "presentation/pivot.hpp"
+#include "presentation/printable.hpp"
+#include "support/text.hpp"
 
 namespace cugate::cli {
 namespace {
@@ -161,6 +164,34 @@ void add_rename(command_line& line) {
   sub.add_flag("--target", options.target, "The names are of a CMake target");
 }
 
+void add_show(command_line& line) {
+  auto [sub, options] = line.add("show", "Print results as tables, pivoted by their axes",
+                                 "build/cugate-results --only Matmul --as GB/s --format markdown", show);
+  sub.add_option("results", options.paths, results_help)->required();
+  add_only(sub, options.only);
+  sub.add_option("--as", options.as, "What the cells hold; peak is the share of the device's bandwidth")
+      ->check(CLI::IsMember(core::quantities()))
+      ->capture_default_str();
+  sub.add_option("--down", options.down, "The axis of the rows; by default all but the one across");
+  sub.add_option("--across", options.across,
+                 "The axis of the columns; by default a string axis, if there are several axes");
+  sub.add_flag("--samples", options.samples, "Every sample, in place of their mean and deviation");
+  sub.add_option("--format", options.format, "How to write the tables")
+      ->check(CLI::IsMember({"text", "markdown", "csv"}))
+      ->capture_default_str();
+}
+
+void add_history(command_line& line) {
+  auto [sub, options] =
+      line.add("history", "List the accepted steps in the baselines' git log, and their compounded drift",
+               "--baselines baselines nightly/ --since v1.0 --json history.json", history);
+  sub.add_option("results", options.results, "Kept results, to list beside the steps");
+  add_baselines(sub, options.baselines)->required();
+  sub.add_option("--since", options.since, "Start from the baselines as they were at this git revision");
+  add_only(sub, options.only);
+  sub.add_option("--json", options.json, "Write every series to this file, for cugate-report");
+}
+
 void add_ctest_step(command_line& line) {
   auto [sub, options] = line.add("ctest", "Run by CTest around the perf tests", "begin --test-dir build", ctest_step);
   sub.group("");
@@ -175,11 +206,14 @@ void add_ctest_step(command_line& line) {
 int main(int argc, char** argv) try {
   using namespace cugate::cli;
   command_line line;
-  for (const auto add : {add_record, add_accept, add_check, add_ab, add_audit, add_prune, add_rename, add_ctest_step}) {
+  for (const auto add : {add_record, add_accept, add_check, add_ab, add_audit, add_prune, add_rename, add_show,
+                         add_history, add_ctest_step}) {
     add(line);
   }
   return line.run(argc, argv);
 } catch (const std::exception& failure) {
-  std::cerr << "cugate: " << failure.what() << '\n';
+  for (const auto& line : cugate::core::split(cugate::core::cat("cugate: ", failure.what()), '\n')) {
+    std::cerr << cugate::core::printable(line) << '\n';
+  }
   return cugate::cli::wrong_usage;
 }

@@ -73,6 +73,23 @@ bool starts_plain_samples(const line_reader& lines) {
   }
 }
 
+void read_one_file(const fs::path& path, const std::function<void(result)>& add) {
+  line_reader lines(path);
+  const bool has_line = lines.next();
+  if (!has_line && lines.at_end()) throw input_error(cat(path.string(), ": the file is empty"));
+  if (!has_line || !starts_plain_samples(lines)) {
+    for (auto& measured : read_document(path)) add(std::move(measured));
+    return;
+  }
+  do {
+    const auto value = parse_json(lines.line(), lines.place());
+    add(read_plain_samples(field(value, lines.place())));
+  } while (lines.next());
+  if (!lines.at_end()) {
+    throw input_error(cat(lines.place(1), ": longer than the limit of ", longest_line_bytes >> 20, " MiB for a line"));
+  }
+}
+
 void add_warning(result& pooled, const std::string& warning) {
   if (std::find(pooled.warnings.begin(), pooled.warnings.end(), warning) == pooled.warnings.end()) {
     pooled.warnings.push_back(warning);
@@ -131,26 +148,10 @@ void result_set::add(result measured) {
   }
 }
 
-void result_set::read_one_file(const fs::path& path) {
-  line_reader lines(path);
-  const bool has_line = lines.next();
-  if (!has_line && lines.at_end()) throw input_error(cat(path.string(), ": the file is empty"));
-  if (!has_line || !starts_plain_samples(lines)) {
-    for (auto& measured : read_document(path)) add(std::move(measured));
-    return;
-  }
-  do {
-    const auto value = parse_json(lines.line(), lines.place());
-    add(read_plain_samples(field(value, lines.place())));
-  } while (lines.next());
-  if (!lines.at_end()) {
-    throw input_error(cat(lines.place(1), ": longer than the limit of ", longest_line_bytes >> 20, " MiB for a line"));
-  }
-}
-
 void result_set::read(const fs::path& path) {
-  if (!fs::is_directory(path)) return read_one_file(path);
-  for (const auto& file : files_below(path, {".json", ".jsonl"})) read_one_file(file);
+  const auto add_one = [this](result measured) { add(std::move(measured)); };
+  if (!fs::is_directory(path)) return read_one_file(path, add_one);
+  for (const auto& file : files_below(path, {".json", ".jsonl"})) read_one_file(file, add_one);
 }
 
 std::vector<result> result_set::take() {
@@ -164,6 +165,19 @@ std::vector<result> read_results(const std::vector<fs::path>& paths) {
   result_set gathered;
   for (const auto& path : paths) gathered.read(path);
   return gathered.take();
+}
+
+std::vector<result> read_results_by_commit(const fs::path& file) {
+  std::map<std::string, result_set> by_commit;
+  read_one_file(file, [&by_commit](result measured) {
+    auto& gathered = by_commit[measured.commit];
+    gathered.add(std::move(measured));
+  });
+  std::vector<result> all;
+  for (auto& item : by_commit) {
+    for (auto& measured : item.second.take()) all.push_back(std::move(measured));
+  }
+  return all;
 }
 
 }  // namespace cugate::core

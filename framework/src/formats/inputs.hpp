@@ -23,11 +23,12 @@ class result_set {
   std::vector<result> take();
 
  private:
-  void read_one_file(const fs::path& path);
-
   std::map<std::pair<std::string, identity>, result> results_;
 };
 
 std::vector<result> read_results(const std::vector<fs::path>& paths);
+
+/// The results of one file, pooled only where they were measured at the same commit.
+std::vector<result> read_results_by_commit(const fs::path& file);
 
 }  // namespace cugate::core

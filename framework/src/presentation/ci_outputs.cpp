@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "presentation/message.hpp"
+#include "presentation/printable.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -17,13 +18,13 @@ std::string command_data(const std::string& text) {
 }
 
 std::string command_property(const std::string& text) {
-  return replace_all(replace_all(command_data(text), ":", "%3A"), ",", "%2C");
+  return replace_all(replace_all(command_data(printable(text)), ":", "%3A"), ",", "%2C");
 }
 
 ptree& add_case(ptree& suite, const std::string& group, const std::string& name) {
   auto& test = suite.add_child("testcase", {});
-  test.put("<xmlattr>.classname", one_line(group));
-  test.put("<xmlattr>.name", one_line(name));
+  test.put("<xmlattr>.classname", printable(group));
+  test.put("<xmlattr>.name", printable(name));
   return test;
 }
 
@@ -31,7 +32,8 @@ ptree& add_case(ptree& suite, const std::string& group, const std::string& name)
 
 std::string annotations(const gate_report& report) {
   std::string text;
-  for (const auto& problem : report.problems) text += cat("::error title=cugate::", command_data(problem), '\n');
+  for (const auto& problem : report.problems)
+    text += cat("::error title=cugate::", command_data(printable(problem)), '\n');
   for (const auto& item : report.results) {
     if (!needs_attention(item)) continue;
     const auto& measured = item.result;
@@ -43,7 +45,7 @@ std::string annotations(const gate_report& report) {
                 "::", command_data(verdict_message(item)), '\n');
   }
   for (const auto& change : report.baseline_changes) {
-    text += cat("::notice title=Differs from the target branch::", command_data(change), '\n');
+    text += cat("::notice title=Differs from the target branch::", command_data(printable(change)), '\n');
   }
   return text;
 }
@@ -54,14 +56,14 @@ std::string junit_xml(const gate_report& report) {
   std::map<std::string, std::size_t> counts;
   const auto mark = [&counts](ptree& test, const std::string& state, const std::string& reason,
                               const std::string& text) {
-    test.put(state, text).put("<xmlattr>.message", one_line(reason));
+    test.put(state, text).put("<xmlattr>.message", printable(reason));
     ++counts[state];
   };
   for (const auto& item : report.results) {
     const auto& decided = item.verdict;
     auto& test = add_case(suite, suite_of(item.result.id), item.result.name);
     if (!item.result.file.empty()) {
-      test.put("<xmlattr>.file", one_line(display_path(item.result.file)));
+      test.put("<xmlattr>.file", printable(display_path(item.result.file)));
       test.put("<xmlattr>.line", cat(item.result.line));
     }
     if (decided.fails) {

@@ -1,5 +1,6 @@
 #include "presentation/message.hpp"
 
+#include "presentation/printable.hpp"
 #include "statistics/summary.hpp"
 #include "statistics/throughput.hpp"
 #include "support/git.hpp"
@@ -59,15 +60,15 @@ std::string verdict_line(const judged& item) {
     if (auto rates = rates_of(measured); !rates.empty()) parts.push_back(std::move(rates));
   }
   parts.push_back(cat(decided.gating ? "" : "advisory; ", decided.reason));
-  return one_line(join(parts, "  "));
+  return printable(join(parts, "  "));
 }
 
 std::string verdict_message(const judged& item) {
   const auto& measured = item.result;
   const auto& decided = item.verdict;
-  auto message = one_line(headline(item));
+  auto message = printable(headline(item));
   const auto row = [&message](const char* title, const std::string& text) {
-    if (!text.empty()) message += cat("\n  ", padded(title, 10), one_line(text));
+    if (!text.empty()) message += cat("\n  ", padded(title, 10), printable(text));
   };
   if (decided.comparison) {
     const auto reference = padded(duration_text(decided.comparison->reference_us), 11);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "presentation/message.hpp"
+#include "presentation/printable.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -146,10 +147,10 @@ std::string table_row(const judged* item) {
 
 std::string summary_text(const gate_report& report) {
   const auto found = digest_of(report);
-  const auto indented = [](const std::string& line) { return "  " + one_line(line); };
+  const auto indented = [](const std::string& line) { return "  " + printable(line); };
   const auto as_line = [](const judged* item) {
     return cat("  ", verdict_line(*item),
-               item->result.warnings.empty() ? "" : "; warning: ", one_line(join(item->result.warnings, "; ")));
+               item->result.warnings.empty() ? "" : "; warning: ", printable(join(item->result.warnings, "; ")));
   };
   auto text = found.headline + '\n';
   text += section("Problems\n", report.problems, indented);
@@ -180,12 +181,12 @@ std::string summary_markdown(const gate_report& report) {
   text += section(table("Closest to their tolerance"), found.largest_changes, table_row);
   text +=
       section("### Costliest tests\n\n", found.costliest, [&](const judged* item) { return bullet(cost_line(item)); });
-  return found.next.empty() ? text : cat(text, "\n### Next\n\n", fenced(one_line(found.next)), '\n');
+  return found.next.empty() ? text : cat(text, "\n### Next\n\n", fenced(printable(found.next)), '\n');
 }
 
 std::string markdown_text(const std::string& text) {
   std::string escaped;
-  for (const char c : one_line(text)) {
+  for (const char c : printable(text)) {
     if (contains(R"(\`*_[]<>|#!~&$@:)", {&c, 1}) || (escaped.empty() && (c == '-' || c == '+'))) escaped += '\\';
     escaped += c;
   }

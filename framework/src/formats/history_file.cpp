@@ -1,0 +1,56 @@
+#include "formats/history_file.hpp"
+
+#include "formats/model_json.hpp"
+
+namespace cugate::core {
+namespace {
+
+constexpr const char* format_name = "cugate-history";
+constexpr int format_version = 1;
+
+json percent_of(const std::optional<double>& share) { return share ? json_number(*share * 100, 5) : json(); }
+
+json json_of(const history_series& series) {
+  description described;
+  described.name = series.name;
+  described.id = series.id;
+  auto object = json::object();
+  write_identity(object, described);
+  object["device"] = series.device;
+  put(object, "drift_percent", percent_of(series.drift()));
+  object["steps"] = json::array();
+  for (const auto& step : series.steps) {
+    json item = {{"commit", step.commit}, {"date", step.date}, {"time_us", json_number(step.time_us, 6)}};
+    put(item, "change_percent", percent_of(step.change));
+    put(item, "reason", step.reason);
+    object["steps"].push_back(std::move(item));
+  }
+  object["results"] = json::array();
+  for (const auto& kept : series.results) {
+    json item = {{"source", kept.source}};
+    put(item, "commit", kept.commit);
+    put(item, "date", kept.date);
+    item["time_us"] = json_number(kept.time_us, 6);
+    object["results"].push_back(std::move(item));
+  }
+  return object;
+}
+
+}  // namespace
+
+std::optional<double> history_series::drift() const {
+  if (steps.empty()) return std::nullopt;
+  double factor = 1;
+  for (const auto& step : steps) factor *= 1 + step.change.value_or(0);
+  return factor - 1;
+}
+
+void write_history(const fs::path& path, const history& past) {
+  json document = {{"format", format_name}, {"version", format_version}};
+  put(document, "since", past.since);
+  auto& series = document["series"] = json::array();
+  for (const auto& item : past.series) series.push_back(json_of(item));
+  write_file(path, readable_json(document));
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,53 @@
+#include "presentation/history_text.hpp"
+
+#include <algorithm>
+
+#include "presentation/printable.hpp"
+#include "support/git.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+std::string row(const std::string& date, const std::string& commit, double time_us, const std::string& change,
+                const std::string& why) {
+  auto text = cat("  ", padded(date.substr(0, 10), 12), padded(short_commit(commit), 9),
+                  padded(duration_text(time_us), 11), padded(change, 11), why);
+  return printable(text.erase(text.find_last_not_of(' ') + 1)) + '\n';
+}
+
+std::string series_text(const history_series& series) {
+  std::size_t breaks = 0;
+  std::string rows;
+  for (const auto& step : series.steps) {
+    const bool is_break = !step.change && &step != &series.steps.front();
+    breaks += is_break ? 1 : 0;
+    const auto change = step.change ? change_text(*step.change) : is_break ? "new setup" : "";
+    rows += row(step.date, step.commit, step.time_us, change, step.reason);
+  }
+  for (const auto& kept : series.results) rows += row(kept.date, kept.commit, kept.time_us, "result", kept.source);
+  auto title = cat(series.name, " on ", series.device, ": ");
+  title += series.drift() ? cat(change_text(*series.drift()), " in ", counted(series.steps.size() - 1 - breaks, "step"))
+                          : "no baseline";
+  if (breaks > 0) title += cat(", not counting ", counted(breaks, "change"), " of setup");
+  return cat(printable(title), '\n', rows, '\n');
+}
+
+}  // namespace
+
+std::string history_text(const history& past) {
+  std::vector<const history_series*> listed;
+  std::size_t moved = 0;
+  for (const auto& series : past.series) {
+    moved += series.steps.size() > 1 ? 1 : 0;
+    if (series.steps.size() > 1 || !series.results.empty()) listed.push_back(&series);
+  }
+  std::stable_sort(listed.begin(), listed.end(),
+                   [](auto* a, auto* b) { return a->drift().value_or(0) > b->drift().value_or(0); });
+  std::string text;
+  for (const auto* series : listed) text += series_text(*series);
+  return cat(text, moved, " of ", counted(past.series.size(), "measurement"), " moved",
+             past.since.empty() ? "" : " since ", printable(past.since), '\n');
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,191 @@
+#include "presentation/pivot.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "statistics/summary.hpp"
+#include "statistics/throughput.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+using members = std::vector<const result*>;
+
+std::optional<long double> number_in(const axis_value& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return *integer;
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  return std::nullopt;
+}
+
+std::string unit_of(quantity shown) {
+  if (shown == quantity::time) return "us";
+  if (shown == quantity::share_of_peak) return "% of peak";
+  const auto& names = quantities();
+  return std::find_if(names.begin(), names.end(), [shown](const auto& name) { return name.second == shown; })->first;
+}
+
+std::optional<double> value_at(const result& measured, double time_us, quantity shown) {
+  if (shown == quantity::time) return time_us;
+  if (time_us <= 0) return std::nullopt;
+  const auto rates = throughput_of(measured.work, time_us, measured.peak_bytes_per_s);
+  const auto scaled = [](std::optional<double> rate, double unit) { return rate ? *rate / unit : rate; };
+  switch (shown) {
+    case quantity::gb_per_s:
+      return scaled(rates.bytes_per_s, 1e9);
+    case quantity::gib_per_s:
+      return scaled(rates.bytes_per_s, 1 << 30);
+    case quantity::elements_per_s:
+      return rates.elements_per_s;
+    case quantity::flops_per_s:
+      return rates.flops_per_s;
+    default:
+      return scaled(rates.share_of_peak, 0.01);
+  }
+}
+
+pivot_cell mean_cell(const result& measured, const pivot_table& table) {
+  if (measured.runs.empty()) return {{}, {}, measured.error.empty() && !measured.skipped.empty() ? "skipped" : "error"};
+  if (table.shown == quantity::counters) return {measured.counters.at(table.unit), {}, ""};
+  std::vector<double> samples;
+  for (const auto& taken : measured.runs)
+    samples.insert(samples.end(), taken.samples_us.begin(), taken.samples_us.end());
+  const double mean_us = mean(samples);
+  pivot_cell cell{value_at(measured, mean_us, table.shown), {}, ""};
+  if (samples.size() > 1) cell.deviation = std::sqrt(sample_variance(samples)) / mean_us;
+  return cell;
+}
+
+// Strings that stand beside the sizes go first, so that the sizes count up within each.
+void choose_axes(pivot_table& table, const members& results, const pivot_request& request) {
+  std::map<std::string, std::set<axis_value>> values;
+  for (const auto* measured : results) {
+    for (const auto& [axis, value] : measured->id.axes) values[axis].insert(value);
+  }
+  const auto is_text = [&values](const std::string& axis) { return !number_in(*values.at(axis).rbegin()); };
+  const auto rank = [&](const std::string& axis) { return std::pair(is_text(axis), values.at(axis).size()); };
+  if (values.count(request.across) != 0) {
+    table.across = request.across;
+  } else if (values.size() > 1) {
+    for (const auto& [axis, ignored] : values) {
+      const bool fits = axis != request.down && (is_text(axis) || values.count(request.down) != 0);
+      if (fits && (table.across.empty() || rank(axis) > rank(table.across))) table.across = axis;
+    }
+  }
+  for (const auto& [axis, ignored] : values) {
+    if (table.across.empty() || axis != table.across) table.down.push_back(axis);
+  }
+  const auto place = [&](const std::string& axis) { return std::pair(axis != request.down, !is_text(axis)); };
+  std::stable_sort(table.down.begin(), table.down.end(), [&](auto& a, auto& b) { return place(a) < place(b); });
+}
+
+void fill(pivot_table& table, const members& results, const pivot_request& request) {
+  const bool list = table.id.test.empty();
+  if (!list) choose_axes(table, results, request);
+  for (const auto* measured : results) {
+    std::vector<axis_value> key;
+    if (list) key = {measured->name, measured->id.target};
+    for (const auto& axis : table.down) key.push_back(value_or(measured->id.axes, axis, axis_value("")));
+    std::optional<axis_value> column;
+    if (!table.across.empty()) column = value_or(measured->id.axes, table.across, axis_value(""));
+    if (!request.every_sample) {
+      table.rows[key][column] = mean_cell(*measured, table);
+      continue;
+    }
+    key.resize(key.size() + 2, "");
+    if (measured->runs.empty()) table.rows[key][column] = mean_cell(*measured, table);
+    std::int64_t run_number = 0;
+    for (const auto& taken : measured->runs) {
+      key[key.size() - 2] = ++run_number;
+      std::int64_t sample_number = 0;
+      for (const double sample : taken.samples_us) {
+        key.back() = ++sample_number;
+        table.rows[key][column].value = value_at(*measured, sample, table.shown);
+      }
+    }
+  }
+  if (list) table.down = {"measurement", "program"};
+  if (request.every_sample) table.down.insert(table.down.end(), {"run", "sample"});
+}
+
+// A list names the programs only where two of them use one name.
+void drop_programs(pivot_table& list, const members& results) {
+  std::set<std::string> names;
+  for (const auto* measured : results) names.insert(measured->name);
+  if (names.size() < results.size()) return;
+  decltype(list.rows) rows;
+  while (!list.rows.empty()) {
+    auto row = list.rows.extract(list.rows.begin());
+    row.key().erase(row.key().begin() + 1);
+    rows.insert(rows.end(), std::move(row));
+  }
+  list.rows = std::move(rows);
+  list.down.erase(list.down.begin() + 1);
+}
+
+void require_axes(const std::vector<result>& results, const pivot_request& request) {
+  std::set<std::string> known;
+  for (const auto& measured : results) {
+    for (const auto& axis : measured.id.axes) known.insert(axis.first);
+  }
+  for (const auto& axis : {request.down, request.across}) {
+    if (axis.empty() || known.count(axis) != 0) continue;
+    throw input_error(cat("no result has the axis '", axis, '\'', known.empty() ? "" : "; the axes are ",
+                          join({known.begin(), known.end()}, ", ")));
+  }
+}
+
+}  // namespace
+
+const std::map<std::string, quantity>& quantities() {
+  static const std::map<std::string, quantity> names = {
+      {"time", quantity::time},          {"GB/s", quantity::gb_per_s},
+      {"GiB/s", quantity::gib_per_s},    {"elements/s", quantity::elements_per_s},
+      {"FLOP/s", quantity::flops_per_s}, {"peak", quantity::share_of_peak},
+      {"counters", quantity::counters}};
+  return names;
+}
+
+bool axis_order::operator()(const std::optional<axis_value>& a, const std::optional<axis_value>& b) const {
+  if (a && b && number_in(*a) && number_in(*b)) return *number_in(*a) < *number_in(*b);
+  return a < b;
+}
+
+bool axis_order::operator()(const std::vector<axis_value>& a, const std::vector<axis_value>& b) const {
+  return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end(), *this);
+}
+
+std::vector<std::optional<axis_value>> pivot_table::columns() const {
+  std::set<std::optional<axis_value>, axis_order> found;
+  for (const auto& [key, cells] : rows) {
+    for (const auto& cell : cells) found.insert(cell.first);
+  }
+  return {found.begin(), found.end()};
+}
+
+std::vector<pivot_table> pivot(const std::vector<result>& results, const pivot_request& request) {
+  require_axes(results, request);
+  std::map<std::tuple<std::string, identity, std::string>, members> groups;
+  for (const auto& measured : results) {
+    auto id = measured.id.axes.empty() || measured.runs.empty() ? identity{} : measured.id;
+    id.axes.clear();
+    if (request.shown == quantity::counters) {
+      for (const auto& counter : measured.counters) groups[{measured.device, id, counter.first}].push_back(&measured);
+    } else if (value_at(measured, 1, request.shown)) {
+      groups[{measured.device, id, unit_of(request.shown)}].push_back(&measured);
+    }
+  }
+  std::vector<pivot_table> tables;
+  for (const auto& [key, group] : groups) {
+    auto& table = tables.emplace_back();
+    std::tie(table.device, table.id, table.unit) = key;
+    table.shown = request.shown;
+    fill(table, group, request);
+    if (table.id.test.empty()) drop_programs(table, group);
+  }
+  return tables;
+}
+
+}  // namespace cugate::core

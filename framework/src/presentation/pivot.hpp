@@ -1,0 +1,55 @@
+// Results as tables: some axes down, one across.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/result.hpp"
+
+namespace cugate::core {
+
+enum class quantity { time, gb_per_s, gib_per_s, elements_per_s, flops_per_s, share_of_peak, counters };
+
+/// By the name that a user types.
+const std::map<std::string, quantity>& quantities();
+
+struct pivot_request {
+  quantity shown = quantity::time;
+  std::string down;    // an axis to put first among those that go down
+  std::string across;  // by default the string axis with most values, if there is another axis to go down
+  bool every_sample = false;
+};
+
+struct pivot_cell {
+  std::optional<double> value;      // in the table's unit
+  std::optional<double> deviation;  // of the samples, as a share of their mean
+  std::string note;                 // why there is no value
+};
+
+/// Numbers in order of size, whatever their type, and then strings.
+struct axis_order {
+  bool operator()(const std::optional<axis_value>& a, const std::optional<axis_value>& b) const;
+  bool operator()(const std::vector<axis_value>& a, const std::vector<axis_value>& b) const;
+};
+
+struct pivot_table {
+  using row = std::map<std::optional<axis_value>, pivot_cell, axis_order>;  // one cell, at nothing, if none is across
+
+  std::string device;
+  identity id;  // without axes; empty for the list of measurements that have none
+  quantity shown = quantity::time;
+  std::string unit;  // or the counter's name
+  std::vector<std::string> down;
+  std::string across;
+  std::map<std::vector<axis_value>, row, axis_order> rows;
+
+  std::vector<std::optional<axis_value>> columns() const;
+};
+
+/// A table for each device, test, label and series, and for each counter. Results that have no axes or no runs make
+/// one list for each device, and those that lack the quantity are left out. Throws input_error for an unknown axis.
+std::vector<pivot_table> pivot(const std::vector<result>& results, const pivot_request& request);
+
+}  // namespace cugate::core

@@ -1,0 +1,161 @@
+#include "baseline_log.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <set>
+
+#include "comparison/differences.hpp"
+#include "comparison/noise.hpp"
+#include "formats/baseline_file.hpp"
+#include "presentation/printable.hpp"
+#include "progress.hpp"
+#include "support/errors.hpp"
+#include "support/git.hpp"
+#include "support/text.hpp"
+
+namespace cugate::cli {
+namespace {
+
+using core::cat;
+using series_key = series_map::key_type;
+
+// Each file's blob, by path.
+std::map<std::string, std::string> files_at(const fs::path& folder, const std::string& commit) {
+  const auto listing = core::git(folder, {"ls-tree", "-r", "-z", commit, "--", "."});
+  if (!listing) throw core::input_error(cat("git cannot list ", folder.string(), " at ", commit));
+  std::map<std::string, std::string> blobs;
+  for (const auto& line : core::split(*listing, '\0')) {
+    const auto tab = line.find('\t');
+    const auto path = line.substr(tab + 1);
+    if (fs::path(path).extension() == ".json") blobs[path] = core::split(line.substr(0, tab), ' ').at(2);
+  }
+  return blobs;
+}
+
+bool same_runs(const core::baseline_entry& a, const core::baseline_entry& b) {
+  return std::equal(a.cards.begin(), a.cards.end(), b.cards.begin(), b.cards.end(),
+                    [](const auto& x, const auto& y) { return x.card == y.card && x.times_us == y.times_us; });
+}
+
+// Taken on the cards that both have, since cards differ. Nothing if runs were only added or a card removed.
+std::optional<double> change_in_speed(const core::baseline_entry& before, const core::baseline_entry& now) {
+  std::vector<core::card_runs> earlier;
+  std::vector<core::card_runs> later;
+  bool replaced = false;
+  for (const auto& was : before.cards) {
+    for (const auto& is : now.cards) {
+      if (was.card != is.card) continue;
+      earlier.push_back(was);
+      later.push_back(is);
+      const auto& old_times = was.times_us;
+      replaced |= std::mismatch(old_times.begin(), old_times.end(), is.times_us.begin(), is.times_us.end()).first !=
+                  old_times.end();
+    }
+  }
+  if (earlier.empty()) return std::expm1(core::log_level(now.cards) - core::log_level(before.cards));
+  return replaced ? std::optional(std::expm1(core::log_level(later) - core::log_level(earlier))) : std::nullopt;
+}
+
+// Follows the entries of a folder from commit to commit.
+class follower {
+ public:
+  explicit follower(fs::path folder) : folder_(std::move(folder)) {}
+
+  void advance_to(const commit_stamp& stamp) {
+    auto blobs = files_at(folder_, stamp.commit);
+    std::set<series_key> gone;
+    std::map<series_key, core::baseline_entry> present;
+    for (const auto& [path, blob] : blobs) {
+      if (core::value_or(blobs_, path) != blob) reread(path, blob, stamp, gone, present);
+    }
+    for (const auto& [path, blob] : blobs_) {
+      if (blobs.count(path) != 0) continue;
+      gone.merge(keys_by_file_[path]);
+      keys_by_file_.erase(path);
+    }
+    blobs_ = std::move(blobs);
+    for (const auto& item : present) gone.erase(item.first);
+    for (auto& [key, entry] : present) {
+      if (known_.count(key) == 0) adopt_renamed(key, entry, gone);
+      record(known_[key], std::move(entry), stamp);
+    }
+  }
+
+  series_map take_living() {
+    series_map living;
+    for (const auto& [path, keys] : keys_by_file_) {
+      for (const auto& key : keys) {
+        const auto& found = known_.at(key);
+        living[key] = {found.entry.name, key.second, key.first, found.steps, {}};
+      }
+    }
+    return living;
+  }
+
+ private:
+  struct followed {
+    core::baseline_entry entry;
+    std::vector<core::history_step> steps;
+  };
+
+  void reread(const std::string& path, const std::string& blob, const commit_stamp& stamp, std::set<series_key>& gone,
+              std::map<series_key, core::baseline_entry>& present) try {
+    const auto source = cat(core::short_commit(stamp.commit), ':', path);
+    const auto text = core::git(folder_, {"cat-file", "blob", blob});
+    if (!text) throw core::input_error(source + ": git cannot read it");
+    auto suite = core::parse_baseline(*text, source);
+    auto& keys = keys_by_file_[path];
+    gone.insert(keys.begin(), keys.end());
+    keys.clear();
+    for (auto& [id, entry] : suite.entries) {
+      keys.emplace(suite.device, id);
+      present[{suite.device, id}] = std::move(entry);
+    }
+  } catch (const core::input_error& failure) {
+    std::cerr << core::printable(cat("warning: passed over ", failure.what())) << '\n';
+  }
+
+  // An entry that appears with the very runs of one that vanished in the same commit was renamed.
+  void adopt_renamed(const series_key& key, const core::baseline_entry& entry, std::set<series_key>& gone) {
+    const auto old_key = std::find_if(gone.begin(), gone.end(), [&](const series_key& candidate) {
+      return candidate.first == key.first && same_runs(known_.at(candidate).entry, entry);
+    });
+    if (old_key == gone.end()) return;
+    known_[key] = known_.at(*old_key);
+    gone.erase(old_key);
+  }
+
+  // An entry that was pruned and recorded again is still compared with its last state, so no drift is lost that way.
+  static void record(followed& series, core::baseline_entry entry, const commit_stamp& stamp) {
+    const bool comparable = !series.steps.empty() && core::incomparable_differences(series.entry, entry).empty();
+    const auto change = comparable ? change_in_speed(series.entry, entry) : std::nullopt;
+    if (!comparable || change) {
+      series.steps.push_back({stamp.commit, stamp.date, std::exp(core::log_level(entry.cards)), change, entry.reason});
+    }
+    series.entry = std::move(entry);
+  }
+
+  fs::path folder_;
+  std::map<std::string, std::string> blobs_;
+  std::map<std::string, std::set<series_key>> keys_by_file_;
+  std::map<series_key, followed> known_;
+};
+
+}  // namespace
+
+series_map accepted_steps(const fs::path& baselines, const std::optional<commit_stamp>& since) {
+  const auto head = require_commit(baselines, "HEAD");
+  auto commits = commits_changing(baselines, since ? cat(since->commit, "..", head.commit) : head.commit);
+  if (since) commits.insert(commits.begin(), *since);
+  commits.push_back(head);  // `since` need not be its ancestor
+  follower entries(baselines);
+  progress working;
+  for (std::size_t i = 0; i < commits.size(); ++i) {
+    working(cat("reading commit ", i + 1, " of ", commits.size()));
+    entries.advance_to(commits[i]);
+  }
+  return entries.take_living();
+}
+
+}  // namespace cugate::cli

@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <iostream>
+
+#include "baseline_log.hpp"
+#include "commands.hpp"
+#include "formats/inputs.hpp"
+#include "presentation/history_text.hpp"
+#include "progress.hpp"
+#include "selection.hpp"
+#include "statistics/summary.hpp"
+#include "support/errors.hpp"
+#include "support/git.hpp"
+#include "support/text.hpp"
+
+namespace cugate::cli {
+namespace {
+
+using core::cat;
+
+// The runs of one measurement at one commit, or in one file if they name no commit.
+struct kept_point {
+  core::kept_result result;
+  std::map<std::pair<std::string, std::string>, double> times_by_run;
+};
+
+using kept_points = std::map<series_map::key_type, std::vector<kept_point>>;
+
+void gather(kept_points& points, series_map& all, const std::string& given, progress& working) {
+  const auto files =
+      fs::is_directory(given) ? core::files_below(given, {".json", ".jsonl"}) : std::vector<fs::path>{given};
+  std::map<std::pair<series_map::key_type, std::string>, std::size_t> places;
+  for (const auto& file : files) {
+    working(cat("reading ", file.string()));
+    for (const auto& measured : core::read_results_by_commit(file)) {
+      if (measured.runs.empty()) continue;
+      const series_map::key_type key{measured.device, measured.id};
+      all.try_emplace(key, core::history_series{measured.name, measured.id, measured.device, {}, {}});
+      auto& list = points[key];
+      const auto place =
+          places.try_emplace({key, measured.commit.empty() ? file.string() : measured.commit}, list.size());
+      if (place.second) list.push_back({{file.string(), measured.commit, "", 0}, {}});
+      for (const auto& taken : measured.runs)
+        list[place.first->second].times_by_run[{taken.id, taken.card}] = taken.time_us;
+    }
+  }
+}
+
+void add_kept_results(series_map& all, const history_options& options, const std::optional<commit_stamp>& since) {
+  kept_points points;
+  progress working;
+  for (const auto& given : options.results) gather(points, all, given, working);
+  std::map<std::string, std::optional<commit_stamp>> stamps = {{"", std::nullopt}};
+  for (auto& [key, list] : points) {
+    auto& series = all.at(key);
+    for (auto& [kept, times_by_run] : list) {
+      if (stamps.count(kept.commit) == 0) stamps[kept.commit] = find_commit(options.baselines, kept.commit);
+      const auto& stamp = stamps.at(kept.commit);
+      if (stamp && since && stamp->seconds < since->seconds) continue;
+      std::vector<double> times;
+      for (const auto& item : times_by_run) times.push_back(item.second);
+      series.results.push_back({kept.source, kept.commit, stamp ? stamp->date : "", core::median(times)});
+    }
+    // Those with no date keep their order, after the others.
+    const auto when = [&stamps](const core::kept_result& kept) {
+      return stamps.at(kept.commit) ? stamps.at(kept.commit)->seconds : INT64_MAX;
+    };
+    std::stable_sort(series.results.begin(), series.results.end(), [&](auto& a, auto& b) { return when(a) < when(b); });
+  }
+}
+
+}  // namespace
+
+int history(const history_options& options) {
+  require_folder(options.baselines, "--baselines");
+  const name_filter wanted(options.only);
+  std::optional<commit_stamp> since;
+  if (!options.since.empty()) since = require_commit(options.baselines, options.since);
+  auto all = accepted_steps(options.baselines, since);
+  if (!since && core::git(options.baselines, {"rev-parse", "--is-shallow-repository"}) == "true\n") {
+    std::cerr << "warning: this clone is shallow, so earlier steps are missing; run git fetch --unshallow\n";
+  }
+  add_kept_results(all, options, since);
+
+  core::history past{options.since, {}};
+  for (auto& [key, series] : all) {
+    if (wanted(series.name) && !(series.steps.empty() && series.results.empty()))
+      past.series.push_back(std::move(series));
+  }
+  if (past.series.empty()) {
+    throw core::input_error(options.only.empty() ? cat("no baseline is committed in ", options.baselines)
+                                                 : cat("no measurement matches '", options.only, '\''));
+  }
+  std::cout << core::history_text(past) << std::flush;
+  if (!options.json.empty()) core::write_history(options.json, past);
+  return gate_holds;
+}
+
+}  // namespace cugate::cli

@@ -1,0 +1,32 @@
+#include <iostream>
+
+#include "commands.hpp"
+#include "presentation/tables.hpp"
+#include "selection.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace cugate::cli {
+
+int show(const show_options& options) {
+  const core::pivot_request request{core::quantities().at(options.as), options.down, options.across, options.samples};
+  if (!request.down.empty() && request.down == request.across) {
+    throw core::input_error("--down and --across name the same axis");
+  }
+  const bool counters = request.shown == core::quantity::counters;
+  if (counters && request.every_sample) throw core::input_error("counters have no samples; leave out --samples");
+  const auto results = selected_results({options.paths, options.only, {}});
+  if (results.empty()) throw core::input_error("there are no results in " + core::join(options.paths, ", "));
+  const auto tables = core::pivot(results, request);
+  if (tables.empty()) {
+    throw core::input_error(counters ? "no result has counters"
+                                     : core::cat("no result declares the work that --as ", options.as, " needs"));
+  }
+  const auto render = options.format == "csv"        ? core::tables_csv
+                      : options.format == "markdown" ? core::tables_markdown
+                                                     : core::tables_text;
+  std::cout << render(tables);
+  return gate_holds;
+}
+
+}  // namespace cugate::cli
