@@ -1,0 +1,1 @@
+"""What each chart shows. How it is drawn is left to `drawing`."""

@@ -1,0 +1,52 @@
+"""A series through time: the accepted steps of its baseline, and the results that were kept."""
+
+from .. import text
+from ..digest import natural_order
+from ..model import History, KeptResult, Series, Step
+from .axes import thinned, time_axis
+from .chart import Axis, Chart, Mark, Panel, Point
+from .styles import BUSY, ESTIMATE, NOW
+
+
+def by_drift(history: History) -> list[Series]:
+    drawable = (each for each in history.series if each.steps or each.results)
+    return sorted(drawable, key=lambda each: (-abs(each.drift_percent or 0), natural_order(each.name), each.device))
+
+
+def _in_order(series: Series) -> list[Step | KeptResult]:
+    """Steps keep the order of their commits, whatever their dates. Results without a date come last."""
+    dated = sorted(((each.date, each) for each in series.results if each.date), key=lambda item: item[0])
+    events: list[Step | KeptResult] = []
+    for step in series.steps:
+        while dated and dated[0][0] < step.date:
+            events.append(dated.pop(0)[1])
+        events.append(step)
+    return [*events, *(each for _, each in dated), *(each for each in series.results if each.date is None)]
+
+
+def history_panel(series: Series, since: str) -> Panel:
+    # Evenly spaced: on a calendar, a busy afternoon's steps would be one mark.
+    events = _in_order(series)
+    steps = [(place, each) for place, each in enumerate(events) if isinstance(each, Step)]
+    levels: list[list[Point]] = []
+    restarts: list[Point] = []
+    for index, (place, step) in enumerate(steps):
+        if step.change_percent is None or index == 0:
+            levels.append([])  # times from another setup do not connect
+            restarts += [(place, step.time_us)] if index > 0 else []
+        end = steps[index + 1][0] if index + 1 < len(steps) else len(events) - 0.5
+        levels[-1] += [(place, step.time_us), (end, step.time_us)]
+    accepted = [(place, step.time_us) for place, step in steps if (place, step.time_us) not in restarts]
+    kept = [(place, each.time_us) for place, each in enumerate(events) if isinstance(each, KeptResult)]
+    marks = [
+        *(Mark("line", level, ESTIMATE) for level in levels),
+        Mark("points", kept, NOW._replace(hollow=True), "kept result"),
+        Mark("points", accepted, ESTIMATE._replace(shape="square"), "accepted step"),
+        Mark("points", restarts, BUSY, "accepted with another setup"),
+    ]
+    dates = [(place, each.date.date().isoformat() if each.date else "no date") for place, each in enumerate(events)]
+    x = Axis(-0.5, len(events) - 0.5, thinned(dates, 3), "in order, evenly spaced")
+    title = "History"
+    if series.drift_percent is not None:
+        title = f"Drift {text.change(series.drift_percent)}" + (f" since {since}" if since else "")
+    return Panel(series.name, series.device, [Chart(title, x, time_axis([each.time_us for each in events]), marks)])

@@ -1,0 +1,1 @@
+"""From files to the model. Whatever leaves here is well typed, finite and printable."""

@@ -1,0 +1,80 @@
+"""A measurement's kernels and environment beside its baseline's."""
+
+from collections.abc import Callable
+from statistics import median
+from typing import NamedTuple
+
+from . import text
+from .model import Card, Description, Kernel, Measurement
+
+
+class Cell(NamedTuple):
+    now: str
+    before: str | None = None  # only where it differs
+
+
+class KernelRow(NamedTuple):
+    name: str
+    status: str
+    time: str
+    cells: list[Cell]
+
+
+KERNEL_COLUMNS: dict[str, Callable[[Kernel], str]] = {
+    "Launches": lambda kernel: str(kernel.launches),
+    "Grid": lambda kernel: "x".join(map(str, kernel.grid)),
+    "Block": lambda kernel: "x".join(map(str, kernel.block)),
+    "Registers": lambda kernel: str(kernel.registers),
+    "Shared B": lambda kernel: str(kernel.shared_bytes),
+    "Local B": lambda kernel: str(kernel.local_bytes),
+}
+
+
+def _cell(before: str, now: str) -> Cell:
+    return Cell(now, before if before != now else None)
+
+
+def _kernels(described: Description | None) -> dict[str, Kernel]:
+    return {each.name: each for each in described.profile.kernels} if described and described.profile else {}
+
+
+def kernel_rows(measurement: Measurement) -> list[KernelRow]:
+    """Empty if this run took no profile: the baseline's alone would read as today's."""
+    if measurement.profile is None:
+        return []
+    before, now = _kernels(measurement.baseline), _kernels(measurement)
+    comparable = measurement.baseline is not None and measurement.baseline.profile is not None
+    rows = []
+    for name, kernel in (before | now).items():
+        status = "no longer launched" if name not in now else "new" if comparable and name not in before else ""
+        time = " → ".join(text.duration(side[name].time_us) for side in (before, now) if name in side)
+        cells = [_cell(read(before.get(name, kernel)), read(kernel)) for read in KERNEL_COLUMNS.values()]
+        rows.append(KernelRow(name, status, time, cells))
+    return rows
+
+
+def _facts(described: Description, with_calls: bool) -> dict[str, str]:
+    calls = described.profile.calls if with_calls and described.profile else {}
+    amounts = {key: text.number(value) for key, value in (described.work | calls).items()}
+    return described.setup | amounts | described.software
+
+
+def environment(measurement: Measurement) -> dict[str, Cell]:
+    """Setup, declared work, CUDA calls and software, with what differs from the baseline first."""
+    now = _facts(measurement, with_calls=True)
+    baseline = measurement.baseline
+    if baseline is None or not measurement.runs:
+        return {key: Cell(value) for key, value in now.items()}
+    before = _facts(baseline, with_calls=measurement.profile is not None)
+    if baseline.profile is None:  # calls that were never counted have not changed
+        before |= {key: now[key] for key in now.keys() - _facts(measurement, with_calls=False).keys()}
+    cells = {key: _cell(before.get(key, "none"), now.get(key, "none")) for key in now | before}
+    return dict(sorted(cells.items(), key=lambda item: item[1].before is None))
+
+
+def host_time(measurement: Measurement) -> str:
+    """How long the call keeps the CPU: the medians of the baseline's cards and of this run's processes."""
+    cards: list[Card] = measurement.baseline.cards if measurement.baseline else []
+    before = [card.host_us for card in cards if card.host_us is not None]
+    now = [run.host_us for run in measurement.runs if run.host_us is not None]
+    return " → ".join(text.duration(median(side)) for side in (before, now) if side) if now else ""
