@@ -3,7 +3,7 @@
 from .charts.changes import change_panels
 from .charts.chart import Panel
 from .charts.devices import device_panels
-from .charts.history import by_drift, history_panel
+from .charts.history import history_panels
 from .charts.measurement import measurement_panel
 from .charts.phases import phase_panels
 from .charts.sweeps import sweep_panels
@@ -19,17 +19,16 @@ class Contents:
         self.sweeps = sweep_panels(self.measurements)
         self.phases = phase_panels(self.measurements)
         self.devices = device_panels(self.measurements)
-        self.history = history
-        self.series = [(each, history_panel(each, history.since)) for each in by_drift(history)] if history else []
+        self.history = history_panels(history) if history else []
 
     def figures(self) -> list[tuple[str, Panel]]:
-        """Each with its kind. Only measurements that fail or moved get one: a figure takes most of a second."""
+        """Each with its kind. Only measurements that fail or moved get one: matplotlib is slow."""
         kinds = {
             "changes": change_panels(self.measurements),
             "measurement": [measurement_panel(each) for each in self.measurements if each.stands_out and each.runs],
             "sweep": self.sweeps,
             "phases": self.phases,
             "devices": self.devices,
-            "history": [panel for _, panel in self.series],
+            "history": self.history,
         }
         return [(kind, panel) for kind, panels in kinds.items() for panel in panels]

@@ -49,7 +49,7 @@ def test_typing_filters_rows_and_panels_by_every_word(page: Chrome) -> None:
     assert (shown(page), len(shown(page, "#sweeps .card"))) == (WORST_FIRST, 1)
     search = page.find_element(By.NAME, "text")
     search.send_keys("sOrT", Keys.ENTER)
-    assert (shown(page), shown(page, "#sweeps .card")) == (["Sort/cold", "Sort/hot"], [])
+    assert (shown(page), shown(page, "#sweeps")) == (["Sort/cold", "Sort/hot"], [])
     search.send_keys(" h200")
     assert (shown(page), shown(page, "#shown")) == (["Sort/hot"], ["1 of 6"])
     search.send_keys("(")

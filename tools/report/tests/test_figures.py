@@ -25,6 +25,7 @@ def test_every_kind_of_chart_becomes_a_file_and_a_users_text_stays_text(render: 
     for figure in figures:
         assert re.fullmatch(r"[\w-]+\.svg", figure.name, re.ASCII)
         assert any(word in each for each in texts(figure)), figure.name
+    assert f"2. 2026-03-02, 0202020, 110.0 us (+10.0%): {word}" in texts(figures[2])
     assert f"{word}: 40.00 us, +0.00%" in texts(figures[4])
 
 

@@ -123,7 +123,8 @@ def test_history_lists_each_step_with_its_reason_and_the_largest_drift_first(ren
     steps = [step(1, 100, reason="first"), step(2, 110, change_percent=10, reason="bounds checks"), step(3, 50)]
     past = history(series("Calm", steps[:1], drift_percent=0), series("Sort", steps, drift_percent=10), since="v1.0")
     text = Page(render(verdicts(), past)).text
-    assert "2026-03-02 0202020 110.0 us +10.0% bounds checks 2026-03-03 0303030 50.00 us another setup" in text
+    assert "2. 2026-03-02, 0202020, 110.0 us (+10.0%): bounds checks" in text
+    assert "3. 2026-03-03, 0303030, 50.00 us (another setup)" in text
     assert text.index("Drift +10.0% since v1.0") < text.index("Calm/cold")
 
 

@@ -62,5 +62,5 @@ def change_panels(measurements: list[Measurement]) -> list[Panel]:
         ]
         marks = [mark for row, (each, _) in enumerate(page) for mark in change_marks(each, axis, row)]
         chart = row_chart("Change and interval against tolerance", axis, rows, marks)
-        panels.append(Panel("changes", f"{number} of {len(pages)}", [chart]))
+        panels.append(Panel(f"Every change, worst first ({number} of {len(pages)})", "", [chart]))
     return panels

@@ -46,6 +46,7 @@ class Chart:
     marks: list[Mark]
     rows: list[Row] = field(default_factory=list)
     note: str = ""
+    callouts: Sequence[tuple[Point, str]] = ()  # a few characters above a point
 
     @property
     def legend(self) -> list[Mark]:
@@ -59,6 +60,7 @@ class Panel:
     title: str
     subtitle: str
     charts: list[Chart]
+    captions: Sequence[str] = ()
 
 
 def row_chart(title: str, x: Axis, rows: list[Row], marks: list[Mark], note: str = "") -> Chart:

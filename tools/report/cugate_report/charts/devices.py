@@ -7,7 +7,7 @@ from .axes import linear_axis
 from .chart import Mark, Panel, Row, chunks, row_box, row_chart
 from .styles import series_style
 
-_MEASUREMENTS_PER_PANEL = 8
+_MEASUREMENTS_PER_PANEL = 4
 
 
 def device_panels(measurements: list[Measurement]) -> list[Panel]:

@@ -7,10 +7,7 @@ from .axes import thinned, time_axis
 from .chart import Axis, Chart, Mark, Panel, Point
 from .styles import BUSY, ESTIMATE, NOW
 
-
-def by_drift(history: History) -> list[Series]:
-    drawable = (each for each in history.series if each.steps or each.results)
-    return sorted(drawable, key=lambda each: (-abs(each.drift_percent or 0), natural_order(each.name), each.device))
+_MOST_NUMBERED_STEPS = 20
 
 
 def _in_order(series: Series) -> list[Step | KeptResult]:
@@ -24,7 +21,16 @@ def _in_order(series: Series) -> list[Step | KeptResult]:
     return [*events, *(each for _, each in dated), *(each for each in series.results if each.date is None)]
 
 
-def history_panel(series: Series, since: str) -> Panel:
+def _caption(number: int, step: Step) -> str:
+    caption = f"{number}. {step.date.date()}, {text.commit(step.commit)}, {text.duration(step.time_us)}"
+    if step.change_percent is not None:
+        caption += f" ({text.change(step.change_percent)})"
+    elif number > 1:
+        caption += " (another setup)"
+    return f"{caption}: {step.reason}" if step.reason else caption
+
+
+def _panel(series: Series, since: str) -> Panel:
     # Evenly spaced: on a calendar, a busy afternoon's steps would be one mark.
     events = _in_order(series)
     steps = [(place, each) for place, each in enumerate(events) if isinstance(each, Step)]
@@ -49,4 +55,15 @@ def history_panel(series: Series, since: str) -> Panel:
     title = "History"
     if series.drift_percent is not None:
         title = f"Drift {text.change(series.drift_percent)}" + (f" since {since}" if since else "")
-    return Panel(series.name, series.device, [Chart(title, x, time_axis([each.time_us for each in events]), marks)])
+    y = time_axis([each.time_us for each in events])
+    numbers = [((place, step.time_us), str(number)) for number, (place, step) in enumerate(steps, start=1)]
+    chart = Chart(title, x, y, marks, callouts=thinned(numbers, _MOST_NUMBERED_STEPS))
+    captions = [_caption(number, step) for number, step in enumerate(series.steps, start=1)]
+    return Panel(series.name, series.device, [chart], captions)
+
+
+def history_panels(history: History) -> list[Panel]:
+    """The largest drift first."""
+    drawable = [each for each in history.series if each.steps or each.results]
+    drawable.sort(key=lambda each: (-abs(each.drift_percent or 0), natural_order(each.name), each.device))
+    return [_panel(each, history.since) for each in drawable]

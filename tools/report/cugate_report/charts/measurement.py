@@ -94,13 +94,14 @@ def order_charts(measurement: Measurement, samples: Sequence[float]) -> list[Cha
     x = linear_axis([max(len(samples), 4)], "sample", from_zero=True)
     ends = list(accumulate(len(run.samples_us) for run in runs))
 
-    def chart(title: str, y: Axis, marks: list[Mark]) -> Chart:
+    def chart(title: str, y: Axis, marks: list[Mark], note: str = "") -> Chart:
         borders = [(end + 0.5, edge) for end in ends[:-1] for edge in (y.low, y.high)]
-        return Chart(title, x, y, [Mark("rules", borders, GUIDE, "next run"), *marks])
+        return Chart(title, x, y, [Mark("rules", borders, GUIDE, "next run"), *marks], note=note)
 
     points = envelope(samples)
     line = Mark("curve" if len(points) < 10 else "line", points, NOW)
-    charts = [chart("Samples in order", time_axis([time for _, time in points]), [line])]
+    note = f"The lowest and highest in each of {_STRETCHES} stretches." if len(points) < len(samples) else ""
+    charts = [chart("Samples in order", time_axis([time for _, time in points]), [line], note)]
 
     stretches = max(_STRETCHES // len(runs), 1)
     clocks = [

@@ -21,7 +21,8 @@ from ..charts.chart import Chart, Mark, Panel, pairs
 from ..charts.styles import SHAPES, TONES, Style
 from ..progress import tracked
 
-_WIDTH_INCHES = 8
+_WIDTH_INCHES = 10
+_MOST_CAPTIONS = 30
 _LONGEST_TEXT = 80
 # On top of matplotlib's defaults, so that a user's matplotlibrc cannot hand names to TeX or change the decimal mark.
 _SETTINGS: dict[str, Any] = {
@@ -41,7 +42,7 @@ def _marker(look: Style) -> dict[str, Any]:
     return {
         "marker": MarkerStyle(Outline([*corners, corners[0]], closed=True)) if corners else "o",
         "markersize": 1.5 * max((abs(each) for corner in corners for each in corner), default=4),
-        "fillstyle": "none" if look.hollow else "full",
+        "markerfacecolor": "none" if look.hollow else TONES[look.tone][0],
     }
 
 
@@ -82,6 +83,9 @@ def _draw(chart: Chart, axes: Axes) -> None:
         y = chart.y.position(index + 0.28)
         axes.text(0, y, _short(row.label), va="center")
         axes.text(1, y, row.value, va="center", ha="right")
+    for (x, y), name in chart.callouts:
+        place = chart.x.position(x), chart.y.position(y)
+        axes.annotate(name, place, xytext=(-4, 5), textcoords="offset points", ha="right")
     axes.set_title(_short(chart.title), loc="left", fontsize=10)
     axes.set_title(chart.note, loc="right", fontsize=8)
     if legend := chart.legend:
@@ -96,7 +100,10 @@ def _figure(panel: Panel) -> Figure:
     heights = [
         max(1.1 + 0.42 * len(each.rows), 0.6 + 0.22 * len(each.legend)) if each.rows else 2.8 for each in panel.charts
     ]
-    figure = Figure(figsize=(_WIDTH_INCHES + 2, sum(heights) + 0.5), layout="constrained")
+    captions = [text.shortened(line, 2 * _LONGEST_TEXT) for line in panel.captions[-_MOST_CAPTIONS:]]
+    figure = Figure(figsize=(_WIDTH_INCHES, sum(heights) + 0.5 + 0.16 * len(captions)), layout="constrained")
+    if captions:
+        figure.supxlabel("\n".join(captions), x=0.01, ha="left", fontsize=8)
     figure.suptitle(
         "\n".join(map(_short, filter(None, [panel.title, panel.subtitle]))), x=0.01, ha="left", weight="bold"
     )
