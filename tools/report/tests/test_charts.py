@@ -49,6 +49,11 @@ def test_the_histogram_holds_every_sample_but_the_outliers_that_it_names() -> No
     assert chart.note == "Not shown: 1 outlier."
 
 
+def test_runs_of_one_sample_get_no_charts_of_samples() -> None:
+    (means,) = read(measurement("A", runs=[run(100, name, samples_us=[100]) for name in ("r1", "r2")]))
+    assert [chart.title for chart in measurement_panel(means).charts] == ["Runs: one mark for each process"]
+
+
 def test_thinning_samples_keeps_spikes_where_they_were() -> None:
     samples = [10.0] * 100_000
     samples[4321], samples[77_777] = 99, 1

@@ -107,7 +107,7 @@ def order_charts(measurement: Measurement, samples: Sequence[float]) -> list[Cha
     clocks = [
         Mark("line", _corners(envelope(run.clocks_mhz, end - len(run.samples_us) + 1, stretches)), NOW)
         for run, end in zip(runs, ends, strict=True)
-        if run.clocks_mhz and len(run.clocks_mhz) == len(run.samples_us)
+        if len(run.clocks_mhz) == len(run.samples_us) > 1
     ]
     if clocks:
         cards = measurement.baseline.cards if measurement.baseline else []
@@ -120,6 +120,7 @@ def order_charts(measurement: Measurement, samples: Sequence[float]) -> list[Cha
 
 def measurement_panel(measurement: Measurement) -> Panel:
     charts = [runs_chart(measurement)] if measurement.runs else []
-    if samples := [sample for run in measurement.runs for sample in run.samples_us]:
+    samples = [sample for run in measurement.runs for sample in run.samples_us]
+    if len(samples) > len(measurement.runs):  # other tools may keep only a mean, which the runs already show
         charts += [distribution_chart(measurement, samples), *order_charts(measurement, samples)]
     return Panel(measurement.name, measurement.device, charts)

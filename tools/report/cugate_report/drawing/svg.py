@@ -1,6 +1,6 @@
 """The geometry of the page's charts.
 
-matplotlib needs about 100 ms and 30 kB for a chart, and a large report has thousands. These take a fraction of that,
+matplotlib needs about 40 ms and 15 kB for a chart, and a large report has thousands. These take a fraction of that,
 and since they are placed in percentages, their text keeps its size on a phone.
 """
 
