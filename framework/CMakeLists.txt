@@ -4,3 +4,34 @@ add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
 target_link_libraries(cugate_engine
   PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads)
+
+function(_cugate_public_library name)
+  add_library(cugate_${name} STATIC ${ARGN})
+  add_library(cugate::${name} ALIAS cugate_${name})
+  _cugate_own_target(cugate_${name})
+  set_target_properties(cugate_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(cugate_${name} PUBLIC cxx_std_17)
+  target_include_directories(cugate_${name} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
+_cugate_public_library(main src/main/main.cpp)
+
+_cugate_sources(sources src/api src/sampling src/host src/gtest)
+_cugate_public_library(host ${sources})
+target_link_libraries(cugate_host PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> Threads::Threads)
+
+if(CUGATE_CUDA)
+  _cugate_sources(sources src/cuda)
+  _cugate_public_library(cuda ${sources})
+  target_compile_features(cugate_cuda PUBLIC cuda_std_17)
+  target_include_directories(cugate_cuda SYSTEM PRIVATE "${CUGATE_CUPTI_INCLUDE_DIR}")
+  # The runtime itself is left to the executable, whose CUDA_RUNTIME_LIBRARY says whether it is static or shared.
+  target_link_libraries(cugate_cuda
+    PUBLIC cugate_host CUDA::toolkit
+    PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> ${CMAKE_DL_LIBS})
+  file(REAL_PATH "${CUGATE_CUPTI_LIBRARY}" cupti)
+  set_source_files_properties(src/cuda/cupti_library.cpp PROPERTIES COMPILE_DEFINITIONS CUGATE_CUPTI_LIBRARY="${cupti}")
+  # PTX too, so that an installed cugate runs on GPUs that its builder did not think of.
+  target_compile_options(cugate_cuda PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--generate-code=arch=compute_75,code=compute_75>)
+endif()

@@ -1,0 +1,30 @@
+set(baselines "${PROJECT_SOURCE_DIR}/baselines")
+
+cugate_add_perf_tests(host_perf HOST SOURCES host_test.cpp BASELINES "${baselines}")
+_cugate_own_target(host_perf)
+
+if(NOT CUGATE_CUDA)
+  return()
+endif()
+
+# Stands for a user's library. The side-by-side benchmark runs the same kernels under nvbench.
+add_library(perf_kernels STATIC kernels/kernels.cu)
+_cugate_own_target(perf_kernels)
+target_link_libraries(perf_kernels PUBLIC cugate::cuda)
+target_include_directories(perf_kernels PUBLIC .)
+
+function(add_gpu_perf_tests target)
+  cugate_add_perf_tests(${target} SOURCES ${ARGN} BASELINES "${baselines}")
+  _cugate_own_target(${target})
+  target_link_libraries(${target} PRIVATE perf_kernels)
+endfunction()
+
+add_gpu_perf_tests(reference_perf reference_test.cu)
+add_gpu_perf_tests(library_perf library_test.cu)
+add_gpu_perf_tests(transfer_perf matmul_strategies_test.cu two_streams_test.cu)
+
+# A target of its own, since loading cuBLAS slows the start of every test in an executable.
+if(TARGET CUDA::cublas)
+  add_gpu_perf_tests(gemm_perf gemm_test.cu)
+  target_link_libraries(gemm_perf PRIVATE CUDA::cublas)
+endif()

@@ -1,0 +1,70 @@
+# cugate_add_perf_tests(<target> [HOST] SOURCES <files>... BASELINES <dir>)
+#
+# Makes the executable <target> and registers each of its GoogleTest cases with CTest under the label "perf". Without
+# HOST its tests need a GPU. Link your own libraries to <target> as usual.
+function(cugate_add_perf_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "BASELINES" "SOURCES")
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_SOURCES OR NOT DEFINED arg_BASELINES)
+    message(FATAL_ERROR "Write cugate_add_perf_tests(${target} [HOST] SOURCES <files> BASELINES <dir>)")
+  endif()
+  if(NOT TARGET GTest::gtest)
+    find_package(GTest 1.12 REQUIRED)
+  endif()
+
+  if(arg_HOST)
+    set(library cugate::host)
+    set(gpu_services nullptr)
+    set(isolation "RUN_SERIAL TRUE")
+  else()
+    if(NOT TARGET cugate::cuda)
+      message(FATAL_ERROR "${target} needs a GPU, but cugate was built with CUGATE_CUDA=OFF; add HOST for CPU code")
+    endif()
+    set(library cugate::cuda)
+    set(gpu_services "&detail::cuda_services()")
+    # Spreads tests over the GPUs of a resource spec. Without one, the lock that each test takes keeps them apart.
+    set(isolation "RESOURCE_GROUPS gpus:1")
+  endif()
+
+  get_filename_component(baselines "${arg_BASELINES}" ABSOLUTE)
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(config "")
+  set(config_flag "")
+  if(multi_config)
+    set(config "$<CONFIG>")
+    set(config_flag "-C $<CONFIG>")
+  endif()
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/cugate-${target}")
+  _cugate_generate(target.cpp.in "${stem}-${config}.cpp")
+  _cugate_generate(ctest_target.cmake.in "${stem}-${config}.cmake")
+
+  add_executable(${target} ${arg_SOURCES} "${stem}-${config}.cpp")
+  target_link_libraries(${target} PRIVATE cugate::main ${library} GTest::gtest)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+  add_dependencies(${target} cugate::tool)
+  if(NOT arg_HOST AND TARGET CCCL::CCCL)  # the project's own Thrust; otherwise nvcc finds the toolkit's
+    target_link_libraries(${target} PRIVATE CCCL::CCCL)
+  endif()
+
+  set(script "${stem}-.cmake")
+  if(multi_config)
+    _cugate_generate(ctest_config.cmake.in "${script}")
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+  _cugate_list_target(${target} "${config}")
+endfunction()
+
+function(_cugate_generate template output)
+  file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${template}" content)
+  string(CONFIGURE "${content}" content @ONLY)
+  file(GENERATE OUTPUT "${output}" CONTENT "${content}")
+endfunction()
+
+# The manifest through which the tool finds every perf executable of the build tree.
+function(_cugate_list_target target config)
+  if(NOT TARGET cugate_manifest)
+    add_library(cugate_manifest INTERFACE)
+    file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/CMakeFiles/cugate/for-${config}.targets"
+      CONTENT "${CMAKE_SOURCE_DIR}\n$<GENEX_EVAL:$<TARGET_PROPERTY:cugate_manifest,lines>>")
+  endif()
+  set_property(TARGET cugate_manifest APPEND_STRING PROPERTY lines "${target}\n$<TARGET_FILE:${target}>\n")
+endfunction()

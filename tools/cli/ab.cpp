@@ -22,11 +22,12 @@ using results = std::vector<core::result>;
 // One build's half of the comparison of one target.
 struct side {
   std::string executable;
+  std::string source;
   std::map<core::identity, core::test_case> tests;
   core::result_set gathered;
 
   results run(const std::set<core::identity>& ids, core::worker_task task) const {
-    core::worker_job job{{executable}, {}, task, {}};
+    core::worker_job job{{executable}, {}, task, source};
     for (const auto& id : ids) job.tests.push_back(tests.at(id));
     return core::run_worker(job);
   }
@@ -63,7 +64,8 @@ std::vector<core::judged> judge_sides(const results& base, results head, const c
     const bool usable = !measured.runs.empty() && !core::entry_from(measured).cards.empty();
     if (usable && measured.limit.empty()) suite.entries[measured.id] = core::entry_from(measured);
     if (!usable && measured.skipped.empty()) {
-      measured.error = cat("in the base build: ", measured.error.empty() ? "another process was using the GPU" : measured.error);
+      measured.error =
+          cat("in the base build: ", measured.error.empty() ? "another process was using the GPU" : measured.error);
       items.push_back(core::judge_against(measured, {}, rules));
     } else if (usable && in_head.count(measured.id) == 0) {
       items.push_back(one_sided(measured, "the base build", rules));
@@ -100,11 +102,13 @@ std::vector<core::judged> compare(target_pair& pair, std::set<core::identity> pe
     }
     items = judge_sides(pair.base.so_far(), pair.head.so_far(), rules, gate_advisory);
     pending = tests_where(items, [&](const core::judged& item) {
-      return item.verdict.comparison && (runs < core::confirming_runs || core::wants_another_run(item.verdict, runs, rules));
+      return item.verdict.comparison &&
+             (runs < core::confirming_runs || core::wants_another_run(item.verdict, runs, rules));
     });
   }
 
-  const auto slower = tests_where(items, [](const core::judged& it) { return it.verdict.kind == core::outcome::regressed; });
+  const auto slower =
+      tests_where(items, [](const core::judged& it) { return it.verdict.kind == core::outcome::regressed; });
   if (slower.empty() || !pair.needs_gpu) return items;
   const auto diagnosed = [&slower](const side& build) {
     auto measured = build.so_far();
@@ -127,6 +131,7 @@ int ab(const ab_options& options) {
       auto& build = is_base ? pair.base : pair.head;
       pair.needs_gpu = target.needs_gpu;
       build.executable = target.executable;
+      build.source = target.source;
       for (const auto& test : target.tests) {
         if (wanted(test.name)) build.tests[test.id] = test;
       }
@@ -146,7 +151,8 @@ int ab(const ab_options& options) {
       }
     }
     for (const auto& [id, test] : pair.head.tests) {
-      if (shared.count(id) == 0) report.results.push_back(one_sided(core::result_for_test(test), "the head build", rules));
+      if (shared.count(id) == 0)
+        report.results.push_back(one_sided(core::result_for_test(test), "the head build", rules));
     }
     for (auto& item : compare(pair, shared, rules, options.gate_advisory)) report.results.push_back(std::move(item));
   }

@@ -64,8 +64,9 @@ orphan_kind orphan_finder::operator()(const core::identity& id) const {
 }
 
 std::string orphan_reason(orphan_kind kind, const core::identity& id) {
-  const auto cause = kind == orphan_kind::target_is_gone ? cat("this build has no target ", id.target)
-                                                         : cat("its test is renamed, deleted or disabled in ", id.target);
+  const auto cause = kind == orphan_kind::target_is_gone
+                         ? cat("this build has no target ", id.target)
+                         : cat("its test is renamed, deleted or disabled in ", id.target);
   return cat("it has a baseline, but ", cause, "; use cugate rename or cugate prune");
 }
 

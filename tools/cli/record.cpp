@@ -51,7 +51,10 @@ results measure_once(core::worker_job job) {
 class recorder {
  public:
   recorder(const core::inventory& target, const record_options& options)
-      : target_(target), options_(options), checked_in_(target.baselines), local_(core::local_baselines(target.results)) {}
+      : target_(target),
+        options_(options),
+        checked_in_(target.baselines),
+        local_(core::local_baselines(target.results)) {}
 
   results measure(std::vector<core::test_case> tests) {
     core::result_set gathered;
@@ -59,7 +62,7 @@ class recorder {
     for (unsigned run = 1; run <= options_.runs && !tests.empty(); ++run) {
       working(cat(target_.target, ": run ", run, " of ", options_.runs, ", ", core::counted(tests.size(), "test")));
       // In a new order each time, so that what a neighbour leaves behind counts as spread and not as level.
-      auto measured = measure_once({{target_.executable}, tests, core::worker_task::measure, run});
+      auto measured = measure_once({{target_.executable}, tests, core::worker_task::measure, target_.source, run});
       measured.erase(std::remove_if(measured.begin(), measured.end(), [&](const auto& it) { return !is_wanted(it); }),
                      measured.end());
       tests = tests_with(tests, measured, [](const core::result& item) {
@@ -70,7 +73,8 @@ class recorder {
     auto all = gathered.take();
     if (target_.needs_gpu && !tests.empty()) {
       working(cat(target_.target, ": listing kernels"));
-      core::attach_diagnoses(all, core::run_worker({{target_.executable}, tests, core::worker_task::diagnose, {}}));
+      core::attach_diagnoses(
+          all, core::run_worker({{target_.executable}, tests, core::worker_task::diagnose, target_.source}));
     }
     return all;
   }
@@ -103,7 +107,8 @@ int record(const record_options& options) {
     const auto folder = options.local ? core::local_baselines(tree.results) : fs::path(target.baselines);
     for (auto& item : recorder(target, options).measure(tests)) by_folder[folder].push_back(std::move(item));
   }
-  if (!matched) throw core::input_error(cat("no perf test in ", options.build.folder, " matches '", options.only, '\''));
+  if (!matched)
+    throw core::input_error(cat("no perf test in ", options.build.folder, " matches '", options.only, '\''));
   if (by_folder.empty() && !options.local) {
     std::cout << "nothing was measured: no test uses EXPECT_NO_REGRESSION\n";
     return gate_fails;

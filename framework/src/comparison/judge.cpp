@@ -89,9 +89,9 @@ std::optional<double> typical(const std::vector<card_runs>& cards, Field field) 
 void judge_host_time(verdict& decided, const assertion& asked, const baseline_entry& baseline,
                      const std::vector<run>& runs) {
   const auto before = typical(baseline.cards, &card_runs::host_us);
-  const auto now =
-      std::min_element(runs.begin(), runs.end(), [](const run& a, const run& b) { return a.host_us < b.host_us; })
-          ->host_us;
+  const auto now = std::min_element(runs.begin(), runs.end(), [](const run& a, const run& b) {
+                     return a.host_us < b.host_us;
+                   })->host_us;
   if (!before || !now) return;
   const double limit = std::max(*before * asked.host_factor.value_or(default_host_factor),
                                 *before + asked.host_us.value_or(default_host_growth_us));
@@ -153,7 +153,8 @@ verdict judge_measured(const result& measured, const baseline_suite& suite, cons
   if (!decided.comparison) return decided;
 
   const bool suspect = decided.kind == outcome::regressed || decided.kind == outcome::inconclusive;
-  const auto load = cat("another process was using the GPU during ", busy, " of ", counted(measured.runs.size(), "run"));
+  const auto load =
+      cat("another process was using the GPU during ", busy, " of ", counted(measured.runs.size(), "run"));
   if (suspect && busy > 0 && quiet < std::max<std::size_t>(rules.runs_to_fail, 2)) {
     decided.kind = outcome::inconclusive;
     decided.reason = load;

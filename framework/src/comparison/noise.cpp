@@ -45,7 +45,8 @@ noise_prior prior_for(const description& measured) {
   }
   if (method == "wall_clock") return {2, 2, 0.02, 0.01, 0.003};
   // Events around a body that waits for the device include the host's launch and wake-up times.
-  if (value_or(measured.software, "synchronises") == "yes") return {0.5, 2, 0.02, 0.01, 0.003};
+  const bool ungated = value_or(measured.software, "synchronises") == "yes" || measured.setup.count("gate_kernel") != 0;
+  if (ungated) return {0.5, 2, 0.02, 0.01, 0.003};
   return {0.5, 0.12, 0.006, 0.003, 0};
 }
 

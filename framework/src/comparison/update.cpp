@@ -17,7 +17,8 @@ std::string why_refused(const result& measured) {
   if (!measured.error.empty()) return measured.error;
   if (value_or(measured.setup, "build") == "debug") return "a debug build; configure with -DCMAKE_BUILD_TYPE=Release";
   if (std::all_of(measured.runs.begin(), measured.runs.end(), [](const run& taken) { return taken.busy; })) {
-    return measured.runs.empty() ? "there are no runs" : "the GPU was busy with another process; measure when it is idle";
+    return measured.runs.empty() ? "there are no runs"
+                                 : "the GPU was busy with another process; measure when it is idle";
   }
   return "";
 }
@@ -30,7 +31,8 @@ bool holds_runs(const card_runs& card, const card_runs& added) {
 
 std::vector<card_runs> runs_not_in(const baseline_entry& entry, std::vector<card_runs> cards) {
   const auto known = [&entry](const card_runs& added) {
-    return std::any_of(entry.cards.begin(), entry.cards.end(), [&](const auto& card) { return holds_runs(card, added); });
+    return std::any_of(entry.cards.begin(), entry.cards.end(),
+                       [&](const auto& card) { return holds_runs(card, added); });
   };
   cards.erase(std::remove_if(cards.begin(), cards.end(), known), cards.end());
   return cards;
@@ -139,9 +141,10 @@ sensitivity sensitivity_of(const baseline_entry& entry, const baseline_suite& su
   if (!can_pass(expected, allowed)) {
     double needed = std::max(allowed, 0.001);
     while (!can_pass(expected, needed)) needed *= 1.1;
-    found.warning = cat("too noisy for its tolerance of ", percent_text(allowed), ", so it will often be inconclusive; ",
-                        on_known.spread_assumed ? "record ten runs, " : "give it more work, ", "set its tolerance to ",
-                        percent_text(needed * 1.05), ", or make it advisory");
+    found.warning =
+        cat("too noisy for its tolerance of ", percent_text(allowed), ", so it will often be inconclusive; ",
+            on_known.spread_assumed ? "record ten runs, " : "give it more work, ", "set its tolerance to ",
+            percent_text(needed * 1.05), ", or make it advisory");
   } else if (on_known.spread_assumed) {
     found.warning = cat(counted(entry.run_count(), "run"), " cannot show the spread, so a cautious one is assumed; ",
                         "record ten runs to sharpen it");

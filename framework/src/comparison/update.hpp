@@ -30,9 +30,9 @@ baseline_entry entry_from(const result& measured);
 update apply_result(baseline_suite& suite, const result& measured, const update_request& request);
 
 struct sensitivity {
-  double detectable;          // on a card of the baseline
-  double detectable_on_new;   // on any other
-  std::string warning;        // empty unless it is too noisy for its tolerance
+  double detectable;         // on a card of the baseline
+  double detectable_on_new;  // on any other
+  std::string warning;       // empty unless it is too noisy for its tolerance
 };
 
 sensitivity sensitivity_of(const baseline_entry& entry, const baseline_suite& suite);

@@ -24,15 +24,15 @@ struct tolerance {
 /// What the test's source asks for.
 struct assertion {
   core::tolerance tolerance;
-  std::optional<double> host_factor;  // host time fails when it grows by this factor
-  std::optional<double> host_us;      // and by this much
+  std::optional<double> host_factor;    // host time fails when it grows by this factor
+  std::optional<double> host_us;        // and by this much
   std::optional<std::string> advisory;  // why it does not gate
 
   auto fields() const { return std::tie(tolerance, host_factor, host_us, advisory); }
   bool operator==(const assertion& other) const { return fields() == other.fields(); }
 };
 
-/// All launches of one kernel in one call of the body; the shape is that of its longest launch.
+/// All launches of one kernel in one call of the body; the shape is that of the first.
 struct kernel_profile {
   std::string name;
   std::int64_t launches = 0;

@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <strings.h>
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <sstream>
-#include <strings.h>
 #include <thread>
 
 #include "support/errors.hpp"
@@ -114,7 +114,7 @@ file_lock::file_lock(const fs::path& path, std::string_view what, std::chrono::s
 file_lock::~file_lock() { close(descriptor_); }
 
 scratch_folder::scratch_folder() {
-  auto pattern = (fs::temp_directory_path() / "cugate-XXXXXX").string();
+  auto pattern = (fs::absolute(fs::temp_directory_path()) / "cugate-XXXXXX").string();
   if (mkdtemp(pattern.data()) == nullptr) fail(pattern, "create");
   path_ = pattern;
 }

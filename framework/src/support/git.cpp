@@ -15,7 +15,8 @@ std::optional<std::string> git(const fs::path& folder, const std::vector<std::st
 revision revision_at(const fs::path& folder) {
   const auto head = git(folder, {"rev-parse", "HEAD"});
   if (!head) return {};
-  const auto changes = git(folder, {"status", "--porcelain", "--untracked-files=no", "--", ":/", ":(top,exclude)*.json"});
+  const auto changes =
+      git(folder, {"status", "--porcelain", "--untracked-files=no", "--", ":/", ":(top,exclude)*.json"});
   return {head->substr(0, head->find('\n')), !changes || !changes->empty()};
 }
 

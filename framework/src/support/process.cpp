@@ -46,6 +46,7 @@ process_result run_process(const command& to_run) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
+  if (!to_run.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, to_run.folder.c_str());
   auto words = to_run.words;
   auto environment = environment_of(to_run);
   pid_t child = 0;

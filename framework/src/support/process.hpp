@@ -12,6 +12,7 @@ struct command {
   std::vector<std::string> words;                               // the program, looked up on PATH, and its arguments
   std::map<std::string, std::optional<std::string>> variables;  // set, or with no value removed
   std::chrono::seconds timeout{600};
+  std::string folder{};  // to run in; by default ours
 };
 
 struct process_result {

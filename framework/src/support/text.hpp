@@ -40,14 +40,14 @@ std::optional<double> parse_number(std::string_view text);
 std::optional<double> microseconds_in(std::string_view unit);
 double round_to_digits(double value, int digits);
 
-std::string shortest(double value);                             // 0.1, 4000000
-std::string fixed(double value, int decimals);                  // 0.100
-std::string significant(double value, int digits);              // 158.0
-std::string counted(std::size_t count, std::string_view noun);  // 1 run, 3 runs
-std::string duration_text(double us);                           // 1.690 ms
-std::string percent_text(double share);                         // 2%, 0.55%
-std::string change_text(double share);                          // +8.5%
-std::string bytes_text(std::int64_t bytes);                     // 16MiB, 1000
+std::string shortest(double value);                                                    // 0.1, 4000000
+std::string fixed(double value, int decimals);                                         // 0.100
+std::string significant(double value, int digits);                                     // 158.0
+std::string counted(std::size_t count, std::string_view noun);                         // 1 run, 3 runs
+std::string duration_text(double us);                                                  // 1.690 ms
+std::string percent_text(double share);                                                // 2%, 0.55%
+std::string change_text(double share);                                                 // +8.5%
+std::string bytes_text(std::int64_t bytes);                                            // 16MiB, 1000
 std::string rate_text(double per_second, std::string_view unit, bool binary = false);  // 3.05 TB/s
 
 /// Control characters become spaces, so that a user's text cannot start a line or drive a terminal.

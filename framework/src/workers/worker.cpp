@@ -16,9 +16,9 @@ namespace {
 command steered(std::vector<std::string> words, const char* mode, const fs::path& output) {
   command call{std::move(words), {{mode_variable, mode}, {output_variable, output.string()}}};
   // Each of these would change which tests run, or overwrite the parent's report.
-  for (const char* name : {"GTEST_FILTER", "GTEST_OUTPUT", "XML_OUTPUT_FILE", "GTEST_REPEAT", "GTEST_SHARD_INDEX",
-                           "GTEST_TOTAL_SHARDS", "GTEST_SHARD_STATUS_FILE", "GTEST_FAIL_FAST", "GTEST_SHUFFLE",
-                           "TEST_PREMATURE_EXIT_FILE", "CUGATE_PROFILE"}) {
+  for (const char* name :
+       {"GTEST_FILTER", "GTEST_OUTPUT", "XML_OUTPUT_FILE", "GTEST_REPEAT", "GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS",
+        "GTEST_SHARD_STATUS_FILE", "GTEST_FAIL_FAST", "GTEST_SHUFFLE", "TEST_PREMATURE_EXIT_FILE", "CUGATE_PROFILE"}) {
     call.variables[name] = std::nullopt;
   }
   return call;
@@ -37,9 +37,11 @@ inventory inventory_of(const fs::path& executable) {
   const scratch_folder scratch;
   const auto answer = scratch.path() / "inventory.json";
   const auto ended = run_process(steered({executable.string(), "--gtest_list_tests"}, "list", answer));
-  if (!ended.succeeded()) throw input_error(cat(executable.string(), " cannot list its tests: it ", how_it_ended(ended)));
+  if (!ended.succeeded())
+    throw input_error(cat(executable.string(), " cannot list its tests: it ", how_it_ended(ended)));
   if (!fs::exists(answer)) {
-    throw input_error(cat(executable.string(), ": its main() must end with: return cugate::run_all_tests(argc, argv);"));
+    throw input_error(
+        cat(executable.string(), ": its main() must end with: return cugate::run_all_tests(argc, argv);"));
   }
   return parse_inventory(read_file(answer), executable.string());
 }
@@ -59,6 +61,7 @@ std::vector<result> run_worker(const worker_job& job) {
   if (job.shuffle_seed) {
     call.words.insert(call.words.end(), {"--gtest_shuffle", cat("--gtest_random_seed=", *job.shuffle_seed)});
   }
+  call.folder = job.folder;
   // The worker's own watchdog and its limit on waiting for the GPU come first; this is for when they cannot.
   call.timeout = std::chrono::hours(1) + test_timeout() * static_cast<long>(job.tests.size() + 1);
   const auto ended = run_process(call);

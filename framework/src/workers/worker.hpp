@@ -25,7 +25,8 @@ struct worker_job {
   std::vector<std::string> program;  // the executable and the user's own arguments
   std::vector<test_case> tests;
   worker_task task = worker_task::measure;
-  std::optional<unsigned> shuffle_seed;
+  std::string folder;  // to run in; by default ours
+  std::optional<unsigned> shuffle_seed{};
 };
 
 /// Every test has at least one result: one that the process never finished has an error.

@@ -1,0 +1,70 @@
+// The gate inside a test executable. It knows nothing of GoogleTest, so that the library works with any build of it;
+// googletest.hpp joins the two.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cugate::detail {
+
+class gpu_services;
+gpu_services& cuda_services();
+
+/// What cugate_add_perf_tests compiles in.
+struct target_info {
+  std::string name;
+  std::string baselines;
+  std::string build;
+  std::string source;
+  std::string config;  // empty unless the generator has several
+  std::string tool;
+  gpu_services* gpu;  // null for a HOST target
+};
+
+struct test_info {
+  std::string suite;
+  std::string name;
+  std::optional<std::string> type_param;
+  std::optional<std::string> value_param;
+  std::string file;
+  int line;
+  bool selected;
+};
+
+struct test_ending {
+  std::optional<std::string> failure;  // the first, if the test's own code failed
+  std::optional<std::string> skip;
+};
+
+struct finding {
+  bool fails;  // or else the test is shown as skipped
+  std::string file;
+  int line;
+  std::string message;
+};
+
+class runner {
+ public:
+  /// `program` is the command line without GoogleTest's flags.
+  runner(target_info target, std::vector<std::string> program);
+  runner(const runner&) = delete;
+  runner& operator=(const runner&) = delete;
+  ~runner();
+
+  /// If the tool or CTest is asking for the list of tests, answers and returns true.
+  bool answer_listing(const std::vector<test_info>& tests);
+  /// Returns an exit status if no test is to run.
+  std::optional<int> begin(const std::vector<test_info>& tests);
+  void begin_test(const test_info& test);
+  std::vector<finding> end_test(const test_ending& ending);
+  /// Takes GoogleTest's exit status and returns the program's.
+  int end(int status);
+
+ private:
+  class state;
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace cugate::detail

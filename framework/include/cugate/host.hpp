@@ -1,0 +1,63 @@
+// Measuring CPU code. It needs no CUDA.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include <cugate/measurement.hpp>
+#include <cugate/workload.hpp>
+
+namespace cugate {
+namespace detail {
+
+series_handle measure_on_host(cache state, const std::vector<workload_spec>& specs);
+
+template <cache State, class... Works>
+series_handle on_host(Works... works) {
+  return measure_on_host(State, {checked_spec<State, false>(std::move(works))...});
+}
+
+}  // namespace detail
+
+namespace host {
+
+/// Times each call alone, after evicting the CPU's caches.
+template <class Work>
+measurement cold(Work work) {
+  return measurement(detail::on_host<detail::cache::cold>(std::move(work)));
+}
+
+/// Times batches of back-to-back calls.
+template <class Work>
+measurement hot(Work work) {
+  return measurement(detail::on_host<detail::cache::hot>(std::move(work)));
+}
+
+/// Cold, and hot too unless the workload has a reset or a stopwatch.
+template <class Work>
+cold_and_hot measure(Work work) {
+  const auto made = cugate::workload(std::move(work));
+  auto taken = detail::on_host<detail::cache::cold>(made);
+  if constexpr (decltype(made)::can_batch) taken = detail::joined(taken, detail::on_host<detail::cache::hot>(made));
+  return cold_and_hot(std::move(taken));
+}
+
+template <class First, class Second>
+contest cold(First first, Second second) {
+  return contest(detail::on_host<detail::cache::cold>(std::move(first), std::move(second)));
+}
+
+template <class First, class Second>
+contest hot(First first, Second second) {
+  return contest(detail::on_host<detail::cache::hot>(std::move(first), std::move(second)));
+}
+
+}  // namespace host
+
+/// Makes the compiler compute `value`, and assume that any memory it can reach was read and changed.
+template <class T>
+inline void do_not_optimise(T&& value) {
+  asm volatile("" : : "r"(std::addressof(value)) : "memory");
+}
+
+}  // namespace cugate

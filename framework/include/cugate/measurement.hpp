@@ -1,0 +1,111 @@
+// What cold, hot and measure return. Each can be inspected, printed, and handed to an assertion.
+#pragma once
+
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <cugate/timer.hpp>
+
+namespace cugate {
+
+struct percent {
+  constexpr explicit percent(double amount) : value(amount) {}
+  double value;
+};
+
+namespace detail {
+
+struct series_list;
+using series_handle = std::shared_ptr<const series_list>;
+
+series_handle with_tolerance(const series_handle& taken, std::optional<percent> relative,
+                             std::optional<duration> absolute);
+series_handle with_host_limit(const series_handle& taken, double factor, duration growth);
+series_handle with_advisory(const series_handle& taken, const std::string& why);
+series_handle with_counter(const series_handle& taken, const std::string& name, double value);
+series_handle with_label(const series_handle& taken, const std::string& label);
+series_handle joined(const series_handle& first, const series_handle& second);
+void print(std::ostream& out, const series_handle& taken);
+
+/// How a measurement is to be judged. Every setter returns a changed copy.
+template <class Derived>
+class judgeable {
+ public:
+  explicit judgeable(series_handle taken) : series_(std::move(taken)) {}
+
+  /// A slowdown passes up to the larger of the relative and the absolute tolerance.
+  Derived tolerance(percent relative) const { return Derived(with_tolerance(series_, relative, std::nullopt)); }
+  Derived tolerance(duration absolute) const { return Derived(with_tolerance(series_, std::nullopt, absolute)); }
+
+  /// The CPU time of a call fails when it grows both by `factor` and by `growth`; by default 2 and 50 us.
+  Derived host_limit(double factor, duration growth) const { return Derived(with_host_limit(series_, factor, growth)); }
+
+  /// Judged and reported, but only an error fails it.
+  Derived advisory(const std::string& why) const { return Derived(with_advisory(series_, why)); }
+
+  /// A number of your own that travels with the result.
+  Derived counter(const std::string& name, double value) const { return Derived(with_counter(series_, name, value)); }
+
+  /// Tells apart the measurements of one test. On the two of measure(), it goes before "cold" and "hot".
+  Derived label(const std::string& text) const { return Derived(with_label(series_, text)); }
+
+  friend const series_handle& series_of(const judgeable& taken) { return taken.series_; }
+  friend std::ostream& operator<<(std::ostream& out, const Derived& taken) {
+    print(out, series_of(taken));
+    return out;
+  }
+
+ private:
+  series_handle series_;
+};
+
+}  // namespace detail
+
+class [[nodiscard]] measurement : public detail::judgeable<measurement> {
+ public:
+  using judgeable::judgeable;
+
+  /// Of one call: the mean of the samples, without their fastest and slowest tenth.
+  duration time() const;
+  std::vector<duration> samples() const;
+  /// How long a call kept the CPU. Only GPU measurements have it.
+  std::optional<duration> host_time() const;
+  /// Whether the body waits for the device, so that its time includes the host's part.
+  bool synchronises() const;
+  std::vector<std::string> warnings() const;
+
+  /// Absent unless the workload declares that work.
+  std::optional<double> elements_per_second() const;
+  std::optional<double> bytes_per_second() const;
+  std::optional<double> flops_per_second() const;
+
+  /// One phase alone, and all but that phase, so that the two can be judged differently.
+  measurement phase(const std::string& name) const;
+  measurement without_phase(const std::string& name) const;
+};
+
+class [[nodiscard]] cold_and_hot : public detail::judgeable<cold_and_hot> {
+ public:
+  using judgeable::judgeable;
+
+  measurement cold() const;
+  /// Absent where the workload has a reset or a stopwatch.
+  std::optional<measurement> hot() const;
+};
+
+/// Two workloads measured by turns, so that both meet the same clocks and the same neighbours.
+class [[nodiscard]] contest : public detail::judgeable<contest> {
+ public:
+  using judgeable::judgeable;
+
+  measurement first() const;
+  measurement second() const;
+  /// How many times faster the first is.
+  double speedup() const { return second().time() / first().time(); }
+};
+
+}  // namespace cugate

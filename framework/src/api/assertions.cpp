@@ -1,0 +1,89 @@
+#include <cmath>
+#include <cugate/assertions.hpp>
+#include <cugate/error.hpp>
+
+#include "api/series.hpp"
+#include "gtest/registry.hpp"
+#include "support/text.hpp"
+
+namespace cugate::detail {
+namespace {
+
+using core::cat;
+
+void submit(const site& where, core::result series, bool wants_counters) {
+  series.file = where.file;
+  series.line = where.line;
+  series.software["compiler"] = where.compiler;
+  if (!where.optimised) series.setup["build"] = "debug";
+  core::register_measurement(std::move(series), wants_counters);
+}
+
+void submit_all(const site& where, const series_handle& taken) {
+  for (const auto& part : taken->parts) {
+    for (const auto& series : part.series) submit(where, series, part.wants_counters);
+  }
+}
+
+const core::result& whole_of(const measurement& taken) { return series_of(taken)->parts.front().series.front(); }
+
+void submit_limit(const site& where, const measurement& taken, const char* kind, double limit_us, std::string words) {
+  if (!std::isfinite(limit_us) || limit_us <= 0)
+    throw error(cat("the limit in '", words, "' must be a positive number"));
+  auto series = whole_of(taken);
+  series.id.series += cat(series.id.series.empty() ? "" : "/", kind);
+  series.limit = std::move(words);
+  series.runs.front().limit_us = limit_us;
+  submit(where, std::move(series), series_of(taken)->parts.front().wants_counters);
+}
+
+void submit_rate(const site& where, const measurement& taken, const char* kind, double work, double least,
+                 const std::string& words, const char* declaration) {
+  if (work <= 0) throw error(cat("a throughput needs the workload's work; declare it with ", declaration));
+  submit_limit(where, taken, kind, work / least * 1e6, "at least " + words);
+}
+
+double bytes_of(const measurement& taken) {
+  return core::value_or(whole_of(taken).work, "bytes_read") + core::value_or(whole_of(taken).work, "bytes_written");
+}
+
+constexpr const char* bytes_declaration = ".bytes_read(n) and .bytes_written(n)";
+
+}  // namespace
+
+void expect_no_regression(const site& where, const measurement& taken) { submit_all(where, series_of(taken)); }
+void expect_no_regression(const site& where, const cold_and_hot& taken) { submit_all(where, series_of(taken)); }
+
+void expect_faster_than(const site& where, const measurement& taken, duration limit) {
+  submit_limit(where, taken, "time_limit", limit.count(), "faster than " + core::duration_text(limit.count()));
+}
+
+void expect_throughput(const site& where, const measurement& taken, elements_per_second least) {
+  submit_rate(where, taken, "element_rate", core::value_or(whole_of(taken).work, "elements"), least.value,
+              core::rate_text(least.value, "elem"), ".elements(n)");
+}
+
+void expect_throughput(const site& where, const measurement& taken, bytes_per_second least) {
+  submit_rate(where, taken, "bandwidth", bytes_of(taken), least.value, core::rate_text(least.value, "B"),
+              bytes_declaration);
+}
+
+void expect_throughput(const site& where, const measurement& taken, flops_per_second least) {
+  submit_rate(where, taken, "flop_rate", core::value_or(whole_of(taken).work, "flops"), least.value,
+              core::rate_text(least.value, "FLOP"), ".flops(n)");
+}
+
+void expect_throughput(const site& where, const measurement& taken, percent of_peak_bandwidth) {
+  const auto& peak = whole_of(taken).peak_bytes_per_s;
+  if (!peak) throw error("this device's peak bandwidth is unknown; use cugate::bytes_per_second");
+  const double share = of_peak_bandwidth.value / 100;
+  submit_rate(where, taken, "peak_share", bytes_of(taken), *peak * share,
+              core::percent_text(share) + " of the peak bandwidth", bytes_declaration);
+}
+
+void expect_speedup(const site& where, const contest& taken, double factor) {
+  submit_limit(where, taken.first(), "speedup", taken.second().time().count() / factor,
+               cat("at least ", core::shortest(factor), " times as fast as the other workload"));
+}
+
+}  // namespace cugate::detail

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <boost/core/demangle.hpp>
+#include <cmath>
+#include <cugate/point.hpp>
+#include <ostream>
+#include <set>
+
+#include "formats/inventory_file.hpp"
+#include "support/text.hpp"
+
+namespace cugate {
+namespace {
+
+using core::cat;
+
+constexpr std::size_t most_points = 100'000;
+
+// Signs and fractions are spelled out, or 0.5 and -0.5 would share a name.
+std::string value_name(const std::string& axis, const detail::axis_value& value) {
+  const auto text = core::axis_text(axis, value);
+  if (std::holds_alternative<std::string>(value)) return text;
+  return core::replace_all(core::replace_all(text, "-", "minus"), ".", "p");
+}
+
+}  // namespace
+
+namespace detail {
+
+std::string name_of(const std::type_info& type) { return boost::core::demangle(type.name()); }
+
+std::string identifier(const std::string& text) {
+  auto spaced = core::replace_all(text, "*", " ptr");
+  for (auto& c : spaced) {
+    if (!((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9'))) c = ' ';
+  }
+  return core::join(core::split(spaced, ' '), "_");
+}
+
+}  // namespace detail
+
+axis integers(const std::string& name, const std::vector<std::int64_t>& values) {
+  return {name, {values.begin(), values.end()}};
+}
+
+axis reals(const std::string& name, const std::vector<double>& values) {
+  if (!std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); })) {
+    throw error(cat("the axis '", name, "' has a value that is not a finite number"));
+  }
+  return {name, {values.begin(), values.end()}};
+}
+
+axis strings(const std::string& name, const std::vector<std::string>& values) {
+  return {name, {values.begin(), values.end()}};
+}
+
+axis range(const std::string& name, std::int64_t minimum, std::int64_t maximum, std::int64_t multiplier) {
+  if (minimum < 1 || maximum < minimum || multiplier < 2) {
+    throw error(cat("the range '", name, "' needs 1 <= minimum <= maximum, and a multiplier of at least 2"));
+  }
+  std::vector<std::int64_t> values = {minimum};
+  while (values.back() <= maximum / multiplier) values.push_back(values.back() * multiplier);
+  return integers(name, values);
+}
+
+axis powers_of_two(const std::string& name, int first, int last, int step) {
+  if (first < 0 || last < first || last > 62 || step < 1 || step > 62) {
+    throw error(cat("the axis '", name, "' takes exponents, with 0 <= first <= last <= 62, and a step from 1 to 62"));
+  }
+  return range(name, std::int64_t{1} << first, std::int64_t{1} << last, std::int64_t{1} << step);
+}
+
+template <class Value>
+const Value& point::value_of(const std::string& axis, const char* kind) const {
+  for (const auto& [key, value] : values_) {
+    if (key == axis && std::holds_alternative<Value>(value)) return std::get<Value>(value);
+  }
+  throw error(cat("the point ", name(), " has no ", kind, " axis '", axis, '\''));
+}
+
+std::int64_t point::integer(const std::string& axis) const { return value_of<std::int64_t>(axis, "integer"); }
+double point::real(const std::string& axis) const { return value_of<double>(axis, "real"); }
+const std::string& point::string(const std::string& axis) const { return value_of<std::string>(axis, "string"); }
+
+std::string point::name() const {
+  std::string text;
+  for (const auto& [axis, value] : values_) text += cat(axis, ' ', value_name(axis, value), ' ');
+  return detail::identifier(text);
+}
+
+void PrintTo(const point& shown, std::ostream* out) {
+  *out << core::point_text({shown.values_.begin(), shown.values_.end()});
+}
+
+std::vector<point> sweep(const std::vector<axis>& axes) {
+  if (axes.empty()) throw error("a sweep needs an axis");
+  std::vector<point> points(1);
+  std::set<std::string> axis_names;
+  for (const auto& next : axes) {
+    if (next.name.empty() || next.values.empty())
+      throw error(cat("the axis '", next.name, "' needs a name and values"));
+    if (!axis_names.insert(next.name).second) throw error(cat("a sweep has two axes named '", next.name, '\''));
+    if (points.size() * next.values.size() > most_points)
+      throw error(cat("a sweep has more than ", most_points, " points"));
+    std::vector<point> longer;
+    for (const auto& shorter : points) {
+      for (const auto& value : next.values) longer.emplace_back(shorter).values_.emplace_back(next.name, value);
+    }
+    points = std::move(longer);
+  }
+  std::set<std::string> names;
+  for (const auto& made : points) {
+    if (!names.insert(made.name()).second) throw error(cat("two points of a sweep have the name ", made.name()));
+  }
+  return points;
+}
+
+}  // namespace cugate

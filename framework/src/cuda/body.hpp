@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cugate/workload.hpp>
+#include <vector>
+
+#include "cuda/gate.hpp"
+#include "cuda/l2_flush.hpp"
+#include "cuda/launch_resources.hpp"
+#include "sampling/recorder.hpp"
+
+namespace cugate::core {
+
+/// What the workloads of one measurement share.
+struct workbench {
+  workbench(detail::cache state, flush kind);
+
+  device_link link;
+  std::vector<owned_stream> streams;  // each has an offset of its own, which taking turns averages out
+  std::optional<l2_flush> flusher;    // for cold measurements
+};
+
+/// A user's workload, bound to a stream and a timing method.
+class gpu_body {
+ public:
+  gpu_body(const detail::workload_spec& spec, const workbench& bench);
+  gpu_body(const gpu_body&) = delete;
+  gpu_body& operator=(const gpu_body&) = delete;
+  ~gpu_body();
+
+  const detail::workload_spec& spec() const { return spec_; }
+  const workbench& bench() const { return bench_; }
+  cudaStream_t stream() const { return stream_; }
+  recorder& watch() { return recorder_; }
+  /// Whether the method times on the stream, so that work can be queued behind the gate, and can escape it.
+  bool is_timed_on_stream() const;
+
+  /// The device must be idle.
+  void next_stream();
+  /// For a reset that takes a launch.
+  void queue_reset();
+  /// Runs the reset from and to an idle device, and demotes persisting lines. The flush is still to be queued.
+  void reset_alone();
+  void queue_flush() const;
+  /// Returns how long the call kept the CPU.
+  double call();
+  /// A whole sample, which does not wait for the device.
+  double call_as_sample();
+
+ private:
+  const detail::workload_spec& spec_;
+  const workbench& bench_;
+  detail::launch_resources resources_;
+  std::size_t turn_ = 0;
+  cudaStream_t stream_;
+  recorder recorder_;
+};
+
+}  // namespace cugate::core

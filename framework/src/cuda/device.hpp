@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace cugate::core {
+
+struct device_facts {
+  std::string model;  // tells H100 PCIe from SXM, and a MIG slice from its card
+  std::string uuid;
+  int multiprocessors;
+  std::size_t l2_bytes;
+  std::optional<double> peak_bytes_per_s;
+  std::string driver;
+  std::string toolkit;
+};
+
+/// Of the current device. It creates no context.
+const device_facts& facts_of_device();
+
+}  // namespace cugate::core

@@ -1,0 +1,120 @@
+#include "cuda/gpu_source.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+// Later calls of an ungated round may wait for room in the launch queue, which is not the body's cost.
+constexpr std::size_t most_host_times = 32;
+
+}  // namespace
+
+gpu_source::gpu_source(gpu_body& body, const body_traits& traits)
+    : body_(body),
+      patience_(patience_for(traits.host_us) + duration(1000)),
+      synchronises_(traits.synchronises),
+      gated_(body.spec().gate_kernel && body.is_timed_on_stream() && !traits.synchronises) {
+  if (!gated_ || traits.reset_stands_alone || (body.bench().flusher && l2_flush::lines_may_persist(body.stream()))) {
+    most_samples_ = 1;
+  }
+}
+
+round gpu_source::take(std::size_t count, std::size_t batch) {
+  const bool replays = body_.spec().method == method::graph_replay;
+  bool starts_anew = false;
+  body_.next_stream();
+  for (bool forgiven = false;; forgiven = !forgiven) {
+    count = std::min(count, most_samples_);
+    batch = std::min(batch, largest_batch_);
+    if (replays && graph_calls_ != batch) capture(batch);
+    if (auto taken = attempt(count, batch)) {
+      taken->starts_anew = starts_anew;
+      return std::move(*taken);
+    }
+    if (!forgiven) continue;
+    if (count > 1) {
+      most_samples_ = (count + 3) / 4;
+    } else if (batch > 1 && !replays) {
+      largest_batch_ = (batch + 3) / 4;
+    } else {
+      gated_ = false;
+      largest_batch_ = SIZE_MAX;
+      starts_anew = synchronises_ = true;
+    }
+  }
+}
+
+std::optional<round> gpu_source::attempt(std::size_t count, std::size_t batch) {
+  std::vector<double> host_us;
+  body_.reset_alone();
+  std::optional<closed_gate> gate;
+  if (gated_) gate.emplace(body_.bench().link, body_.stream(), patience_, false);
+  for (std::size_t sample = 0; sample < count; ++sample) {
+    if (sample > 0) body_.queue_reset();
+    body_.queue_flush();
+    // Ungated, a flush still running would hide a varying part of the launch.
+    if (!gate) wait_for_device();
+    queue_batch(batch, gate ? &*gate : nullptr, host_us);
+  }
+  body_.bench().link.queue_clock_reading(body_.stream());
+  const bool held = !gate || gate->open_and_wait();
+  wait_for_device();
+
+  auto taken = body_.watch().read(batch);
+  if (!held) return std::nullopt;
+  taken.host_us = graph_ ? capture_host_us_ : std::move(host_us);
+  taken.clocks_mhz.assign(count, body_.bench().link.clock_mhz());
+  return taken;
+}
+
+void gpu_source::queue_batch(std::size_t batch, closed_gate* gate, std::vector<double>& host_us) {
+  body_.watch().begin_sample();
+  if (graph_) CUGATE_CUDA_CALL(cudaGraphLaunch(graph_.get(), body_.stream()));
+  for (std::size_t call = 0; call < batch && !graph_; ++call) {
+    if (gate != nullptr) gate->beat();
+    const double spent = body_.call();
+    if (host_us.size() < most_host_times) host_us.push_back(spent);
+  }
+  body_.watch().end_sample();
+  if (gate != nullptr) gate->beat();
+}
+
+void gpu_source::capture(std::size_t batch) {
+  const auto refusal = [](const char* cause) {
+    return error(
+        cat("the body cannot be captured as a graph, so it cannot use method::graph_replay. It must not "
+            "synchronise, allocate or use the default stream: ",
+            cause));
+  };
+  const auto end_capture = [this](cudaError_t& status) {
+    cudaGraph_t graph = nullptr;
+    status = cudaStreamEndCapture(body_.stream(), &graph);
+    cudaGetLastError();
+    return owned_graph(graph);
+  };
+  cudaError_t status = cudaSuccess;
+  capture_host_us_.clear();
+  CUGATE_CUDA_CALL(cudaStreamBeginCapture(body_.stream(), cudaStreamCaptureModeThreadLocal));
+  try {
+    for (std::size_t call = 0; call < batch; ++call) capture_host_us_.push_back(body_.call());
+  } catch (const std::exception& failure) {
+    end_capture(status);
+    throw refusal(failure.what());
+  }
+  const auto graph = end_capture(status);
+  if (status != cudaSuccess) throw refusal(cudaGetErrorString(status));
+
+  cudaGraphExec_t executable = nullptr;
+  CUGATE_CUDA_CALL(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0));
+  graph_.reset(executable);
+  graph_calls_ = batch;
+  capture_host_us_.resize(std::min(batch, most_host_times));
+  // The first launch uploads the graph.
+  CUGATE_CUDA_CALL(cudaGraphLaunch(executable, body_.stream()));
+  wait_for_device();
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cuda/body.hpp"
+#include "cuda/probe.hpp"
+#include "sampling/sampler.hpp"
+
+namespace cugate::core {
+
+/// Takes samples of a body, queuing as much at once as the body allows.
+///
+/// A round whose gate gave up is thrown away. If that happens twice running, the next asks less: fewer samples, then a
+/// smaller batch, and at last no gate. That covers, with no annotation, whatever makes the host wait: a synchronising
+/// call, lazy loading, a full launch queue, or a tool that serialises launches.
+class gpu_source final : public sample_source {
+ public:
+  gpu_source(gpu_body& body, const body_traits& traits);
+
+  round take(std::size_t count, std::size_t batch) override;
+
+  bool synchronises() const { return synchronises_; }
+
+ private:
+  std::optional<round> attempt(std::size_t count, std::size_t batch);
+  void queue_batch(std::size_t batch, closed_gate* gate, std::vector<double>& host_us);
+  void capture(std::size_t batch);
+
+  gpu_body& body_;
+  duration patience_;
+  bool synchronises_;
+  bool gated_;
+  std::size_t most_samples_ = SIZE_MAX;
+  std::size_t largest_batch_ = SIZE_MAX;
+
+  owned_executable_graph graph_;
+  std::size_t graph_calls_ = 0;
+  std::vector<double> capture_host_us_;
+};
+
+}  // namespace cugate::core

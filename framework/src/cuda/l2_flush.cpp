@@ -1,0 +1,46 @@
+#include "cuda/l2_flush.hpp"
+
+#include "cuda/device.hpp"
+#include "cuda/kernels.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+bool supports_persistence() {
+  int most = 0;
+  CUGATE_CUDA_CALL(cudaDeviceGetAttribute(&most, cudaDevAttrMaxPersistingL2CacheSize, current_device()));
+  return most > 0;
+}
+
+}  // namespace
+
+l2_flush::l2_flush(flush kind) : kind_(kind), bytes_(facts_of_device().l2_bytes * (kind == flush::read ? 2 : 1)) {
+  try {
+    buffer_ = make_device_block(bytes_);
+  } catch (const cuda_error& failure) {
+    throw cuda_error(failure.code(),
+                     cat("a cold measurement needs ", bytes_ >> 20,
+                         " MiB of device memory to flush the L2 cache; leave that much free. ", failure.what()));
+  }
+  CUGATE_CUDA_CALL(cudaMemset(buffer_.get(), 0, bytes_));
+}
+
+void l2_flush::queue(cudaStream_t stream) const {
+  if (kind_ == flush::read) {
+    launch_read(stream, buffer_.get(), bytes_);
+  } else {
+    CUGATE_CUDA_CALL(cudaMemsetAsync(buffer_.get(), 0, bytes_, stream));
+  }
+}
+
+bool l2_flush::lines_may_persist(cudaStream_t /*stream*/) {
+  if (!supports_persistence()) return false;
+  std::size_t set_aside = 0;
+  CUGATE_CUDA_CALL(cudaDeviceGetLimit(&set_aside, cudaLimitPersistingL2CacheSize));
+  return set_aside > 0;
+}
+
+void l2_flush::demote_persisting() { CUGATE_CUDA_CALL(cudaCtxResetPersistingL2Cache()); }
+
+}  // namespace cugate::core

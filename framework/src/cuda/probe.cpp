@@ -1,0 +1,88 @@
+#include "cuda/probe.hpp"
+
+#include <algorithm>
+
+#include "api/mode.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+// Waiting for an idle device takes a microsecond or two.
+constexpr double escaped_us = 12;
+// A hiccup of the host can fake either finding once, but not each time.
+constexpr int attempts = 3;
+constexpr double quick_call_us = 20'000;
+
+template <class Action>
+double time_of(Action action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return duration(std::chrono::steady_clock::now() - start).count();
+}
+
+// How long the device stays busy after the stream has finished.
+double time_beyond(cudaStream_t stream) {
+  CUGATE_CUDA_CALL(cudaStreamSynchronize(stream));
+  const double waited = time_of(wait_for_device);
+  return waited - time_of(wait_for_device);
+}
+
+// Returns the wait for the device that remained when the call returned.
+double plain_call(gpu_body& body, body_traits& traits) {
+  body.reset_alone();
+  traits.host_us = body.call_as_sample();
+  const double remaining_us = time_of(wait_for_device);
+  const auto phases = body.watch().read(1).phases;
+  traits.synchronises =
+      std::any_of(phases.begin(), phases.end(), [](const auto& phase) { return phase.second.on_host; });
+  return remaining_us;
+}
+
+bool reset_escapes(gpu_body& body) {
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    body.queue_reset();
+    if (time_beyond(body.stream()) < escaped_us) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+duration patience_for(double host_us) { return duration(std::min(1000 + 2 * host_us, 100'000.0)); }
+
+body_traits probe(gpu_body& body) {
+  body_traits traits;
+  traits.first_call_us = plain_call(body, traits);
+  if (!body.is_timed_on_stream() || tool_is_attached()) return traits;
+  if (traits.first_call_us < quick_call_us && traits.host_us < 10 * quick_call_us) plain_call(body, traits);
+  const auto& spec = body.spec();
+  traits.reset_stands_alone = spec.reset && (spec.resets_on_host || reset_escapes(body));
+
+  // With the whole device held, a body that waits for a kernel on any stream at all outlasts the gate, and a kernel
+  // that it leaves on another stream cannot finish unnoticed while the body is still running.
+  bool always_waited = spec.gate_kernel && !traits.synchronises;
+  bool always_escaped = true;
+  double least_beyond_us = 0;
+  for (int attempt = 0; attempt < attempts && (always_escaped || (always_waited && attempt < 2)); ++attempt) {
+    body.reset_alone();
+    std::optional<closed_gate> gate;
+    if (spec.gate_kernel && !traits.synchronises)
+      gate.emplace(body.bench().link, body.stream(), patience_for(traits.host_us), true);
+    body.call_as_sample();
+    if (gate && gate->open_and_wait()) always_waited = false;
+    const double beyond_us = time_beyond(body.stream());
+    body.watch().read(1);
+    always_escaped &= beyond_us >= escaped_us;
+    least_beyond_us = attempt == 0 ? beyond_us : std::min(least_beyond_us, beyond_us);
+  }
+  if (always_escaped) {
+    throw error(cat("work escaped the timer: the device stayed busy for ", duration_text(least_beyond_us),
+                    " after the measurement stream had finished. Launch on on.stream(), or surround work on another "
+                    "stream with on.fork(stream) and on.join(stream)"));
+  }
+  traits.synchronises |= always_waited;
+  return traits;
+}
+
+}  // namespace cugate::core

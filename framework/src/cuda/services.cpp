@@ -1,0 +1,71 @@
+#include <cugate/detail/runner.hpp>
+
+#include "cuda/device.hpp"
+#include "cuda/gate.hpp"
+#include "cuda/nvtx.hpp"
+#include "gtest/gpu_services.hpp"
+#include "support/text.hpp"
+#include "support/variables.hpp"
+
+namespace cugate::detail {
+namespace {
+
+using core::cat;
+
+class services final : public gpu_services {
+ public:
+  std::optional<std::string> unavailable() override {
+    int count = 0;
+    const auto status = cudaGetDeviceCount(&count);
+    if (status == cudaSuccess && count > 0) return std::nullopt;
+    return cat("no usable GPU: ", status == cudaErrorInsufficientDriver
+                                      ? "the CUDA driver is missing, or older than the toolkit"
+                                      : cudaGetErrorString(status));
+  }
+
+  std::string uuid() override { return core::facts_of_device().uuid; }
+  std::string device() override { return core::device_class(core::facts_of_device().model); }
+
+  void begin_test(const std::string& name) override {
+    test_ = name;
+    core::push_range(name.c_str());
+  }
+
+  std::optional<std::string> end_test() override {
+    core::pop_range();
+    auto status = cudaGetLastError();
+    if (const auto waited = cudaDeviceSynchronize(); waited != cudaSuccess) {
+      if (spoiled_by_.empty()) spoiled_by_ = test_;
+      status = waited;
+    }
+    if (status != cudaSuccess) {
+      const bool inherited = !spoiled_by_.empty() && spoiled_by_ != test_;
+      return cat(
+          inherited ? spoiled_by_ + " spoiled this process's CUDA context with " : "the test left the CUDA error ",
+          cudaGetErrorName(status));
+    }
+    // A confirming run needs the memory that cudaFreeAsync has kept. Not every device has a pool.
+    cudaMemPool_t pool = nullptr;
+    if (cudaDeviceGetMemPool(&pool, core::current_device()) == cudaSuccess) cudaMemPoolTrimTo(pool, 0);
+    cudaGetLastError();
+    return std::nullopt;
+  }
+
+  bool is_busy() override {
+    constexpr double notable_share = 0.1;
+    return core::device_link().share_lost_to_others(core::make_stream().get()) > notable_share;
+  }
+
+ private:
+  std::string test_;
+  std::string spoiled_by_;  // an illegal access makes every later call fail
+};
+
+}  // namespace
+
+gpu_services& cuda_services() {
+  static services only;
+  return only;
+}
+
+}  // namespace cugate::detail

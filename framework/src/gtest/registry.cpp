@@ -1,0 +1,44 @@
+#include "gtest/registry.hpp"
+
+#include <cugate/error.hpp>
+#include <mutex>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+std::mutex guard;
+std::optional<registered> current;
+
+}  // namespace
+
+void open_registry() {
+  const std::lock_guard lock(guard);
+  current.emplace();
+}
+
+void register_measurement(result series, bool wants_counters) {
+  const std::lock_guard lock(guard);
+  if (!current) {
+    throw error(
+        "a cugate assertion ran where nothing would judge it. It belongs in a test of an executable made by "
+        "cugate_add_perf_tests; a main() of your own must end with: return cugate::run_all_tests(argc, argv);");
+  }
+  const auto name = measurement_name("", series.id).substr(1);
+  for (const auto& earlier : current->results) {
+    if (measurement_name("", earlier.id).substr(1) == name) {
+      throw error(cat("this test has two measurements named '", name, "'; tell them apart with .label(\"...\")"));
+    }
+  }
+  current->results.push_back(std::move(series));
+  current->wants_counters |= wants_counters;
+}
+
+registered close_registry() {
+  const std::lock_guard lock(guard);
+  return std::exchange(current, std::nullopt).value_or(registered{});
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,58 @@
+#include "host/cpu.hpp"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+
+#include "model/description.hpp"
+#include "support/text.hpp"
+#include "support/variables.hpp"
+
+namespace cugate::core {
+namespace {
+
+std::string squeezed(const std::string& text) { return join(split(one_line(text), ' '), " "); }
+
+utsname system_names() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+std::string cpu_model() {
+  std::map<std::string, std::string> fields;
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const auto colon = line.find(':');
+    if (colon != std::string::npos) fields[squeezed(line.substr(0, colon))] = squeezed(line.substr(colon + 1));
+  }
+  // Hypervisors give many generations one name, so the model number is part of it. Arm has numbers alone.
+  const auto name = replace_all(replace_all(value_or(fields, "model name"), "(R)", ""), "(TM)", "");
+  return squeezed(cat(name.empty() ? system_names().machine : name, " model ", value_or(fields, "model"), ' ',
+                      value_or(fields, "CPU implementer"), ' ', value_or(fields, "CPU part")));
+}
+
+}  // namespace
+
+std::string cpu_device() {
+  static const std::string model = cpu_model();
+  return device_class(model);
+}
+
+std::string machine_id() {
+  // Virtual machines cloned from one image share every other identifier.
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  return fingerprint(boot + system_names().nodename);
+}
+
+std::size_t largest_cache_bytes() {
+  constexpr long unless_reported = 32L << 20;
+  const long reported = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));
+  return static_cast<std::size_t>(reported > 0 ? reported : unless_reported);
+}
+
+}  // namespace cugate::core

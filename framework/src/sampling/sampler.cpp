@@ -1,0 +1,163 @@
+#include "sampling/sampler.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "statistics/summary.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+// Long enough that the timer's own few microseconds are a quarter of a percent of a batch.
+constexpr double round_us = 1000;
+constexpr std::size_t most_samples_in_round = 16;
+// Well under the spread between processes, which more samples cannot remove.
+constexpr double precision = 0.001;
+constexpr double settled_change = 0.01;
+constexpr double throttled_share = 0.9;
+constexpr int most_retakes = 6;
+
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+std::size_t how_many(double fit, std::size_t least, std::size_t most) {
+  return static_cast<std::size_t>(
+      std::clamp(std::ceil(fit), static_cast<double>(std::min(least, most)), static_cast<double>(most)));
+}
+
+double clock_of(const round& taken) { return taken.clocks_mhz.empty() ? 0 : taken.clocks_mhz.front(); }
+
+class collector {
+ public:
+  collector(sample_source& source, const sampling_rules& rules, const pacing& time)
+      : source_(&source), rules_(rules), time_(time), full_clock_mhz_(rules.full_clock_mhz) {}
+
+  // Until a round is no faster than the one before it and the clock has stopped rising.
+  void warm_up() {
+    const double start = time_.now_us();
+    auto last = source_->take(1, 1);
+    plan_for(last);
+    for (bool comparable = false; time_.now_us() - start < rules_.cap_us; comparable = true) {
+      auto next = source_->take(count_, batch_);
+      const bool falling = median(next.us) < median(last.us) * (1 - settled_change) - rules_.resolution_us;
+      const bool rising_clock = clock_of(next) > clock_of(last) * (1 + settled_change);
+      plan_for(next);
+      last = std::move(next);
+      if (comparable && !falling && !rising_clock) break;
+    }
+  }
+
+  void take_round() {
+    const auto wanted = rules_.exactly ? std::min(count_, *rules_.exactly - kept_.us.size()) : count_;
+    auto taken = source_->take(wanted, batch_);
+    while (is_throttled(taken) && retakes_ < most_retakes && !taken.starts_anew) {
+      time_.pause_us(round_us * (1 << retakes_++));
+      taken = source_->take(wanted, batch_);
+    }
+    if (taken.starts_anew) {
+      kept_ = {};
+      rounds_ = 0;
+    }
+    if (is_throttled(taken) && kept_.warnings.empty()) {
+      kept_.warnings.push_back(cat("the SM clock stayed throttled, at ", fixed(clock_of(taken), 0), " of ",
+                                   fixed(full_clock_mhz_, 0), " MHz"));
+    }
+    append(kept_.us, taken.us);
+    append(kept_.host_us, taken.host_us);
+    append(kept_.clocks_mhz, taken.clocks_mhz);
+    for (const auto& [name, phase] : taken.phases) {
+      kept_.phases[name].on_host = phase.on_host;
+      append(kept_.phases[name].us, phase.us);
+    }
+    ++rounds_;
+  }
+
+  bool has_exact_count() const { return rules_.exactly && kept_.us.size() >= *rules_.exactly; }
+
+  bool is_done(bool out_of_time) const {
+    if (rules_.exactly) return has_exact_count();
+    const auto count = kept_.us.size();
+    // Three are the fewest from which an outlier can be dropped; more are taken unless each is slow.
+    const std::size_t fewest = call_us_ > 100'000 ? 3 : rotation;
+    if (count < std::max(fewest, rules_.at_least)) return false;
+    if (out_of_time) return true;
+    const bool batched = rules_.largest_batch > 1;
+    return rounds_ % rotation == 0 && count >= (batched ? rotation : 2 * rotation) && is_precise();
+  }
+
+  samples release() { return std::move(kept_); }
+
+ private:
+  void plan_for(const round& taken) {
+    call_us_ = std::max(median(taken.us), 1e-4);
+    batch_ = how_many(round_us / call_us_, call_us_ < 5 * round_us ? 2 : 1, rules_.largest_batch);
+    const double sample_us = call_us_ * static_cast<double>(batch_) + rules_.overhead_us;
+    count_ = how_many(std::floor(round_us / sample_us), 1, most_samples_in_round);
+    full_clock_mhz_ = std::max(full_clock_mhz_, clock_of(taken));
+  }
+
+  bool is_throttled(const round& taken) const {
+    return !taken.clocks_mhz.empty() && clock_of(taken) < throttled_share * full_clock_mhz_;
+  }
+
+  // The standard error of a trimmed mean comes from the samples with their tails pulled in.
+  bool is_precise() const {
+    const double low = quantile(kept_.us, 0.1);
+    const double high = quantile(kept_.us, 0.9);
+    auto pulled_in = kept_.us;
+    for (auto& sample : pulled_in) sample = std::clamp(sample, low, high);
+    const double error = std::sqrt(sample_variance(pulled_in) / static_cast<double>(pulled_in.size())) / 0.8;
+    return error <= std::max(precision * mean(pulled_in), rules_.resolution_us);
+  }
+
+  sample_source* source_;
+  const sampling_rules& rules_;
+  const pacing& time_;
+  double full_clock_mhz_;
+  double call_us_ = 0;
+  std::size_t batch_ = 1;
+  std::size_t count_ = 1;
+  std::size_t rounds_ = 0;
+  int retakes_ = 0;
+  samples kept_;
+};
+
+}  // namespace
+
+pacing real_time() {
+  using microseconds = std::chrono::duration<double, std::micro>;
+  return {[] { return microseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); },
+          [](double us) { std::this_thread::sleep_for(microseconds(us)); }};
+}
+
+std::vector<samples> collect(const std::vector<sample_source*>& sources, const sampling_rules& rules,
+                             const pacing& time) {
+  std::vector<collector> collectors;
+  collectors.reserve(sources.size());
+  for (auto* source : sources) collectors.emplace_back(*source, rules, time).warm_up();
+
+  const double deadline = time.now_us() + rules.cap_us * static_cast<double>(sources.size());
+  const auto all_done = [&] {
+    const bool late = time.now_us() > deadline;
+    return std::all_of(collectors.begin(), collectors.end(),
+                       [late](const collector& one) { return one.is_done(late); });
+  };
+  for (std::size_t turn = 0; !all_done(); ++turn) {
+    for (std::size_t i = 0; i < collectors.size(); ++i) {
+      auto& next = collectors[(i + turn) % collectors.size()];  // each goes first equally often
+      if (!next.has_exact_count()) next.take_round();
+    }
+  }
+
+  std::vector<samples> all;
+  all.reserve(collectors.size());
+  for (auto& one : collectors) all.push_back(one.release());
+  return all;
+}
+
+}  // namespace cugate::core

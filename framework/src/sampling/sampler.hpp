@@ -1,0 +1,64 @@
+// Warm-up, batching and stopping. It knows nothing of what is timed, or how.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cugate::core {
+
+struct phase_samples {
+  bool on_host = false;
+  std::vector<double> us;
+};
+
+struct samples {
+  std::vector<double> us;  // for one call
+  std::map<std::string, phase_samples> phases;
+  std::vector<double> host_us;
+  std::vector<double> clocks_mhz;  // one for each sample, or none
+  std::vector<std::string> warnings;
+};
+
+/// One trip to the device and back.
+struct round : samples {
+  bool starts_anew = false;  // the way of timing changed, so earlier samples do not belong with these
+};
+
+class sample_source {
+ public:
+  virtual ~sample_source() = default;
+
+  /// From one to `count` samples, each timing about `batch` calls in a row.
+  virtual round take(std::size_t count, std::size_t batch) = 0;
+};
+
+struct sampling_rules {
+  std::size_t largest_batch = 1;  // 1 for a cold measurement
+  double overhead_us = 0;         // the untimed cost of a sample
+  double resolution_us = 0;       // a precision beyond which no verdict gains
+  double cap_us = 40'000;
+  std::optional<std::size_t> exactly;
+  std::size_t at_least = 0;   // even beyond the cap
+  double full_clock_mhz = 0;  // the highest seen before
+};
+
+/// The wall clock, as an argument so that tests can script it.
+struct pacing {
+  std::function<double()> now_us;
+  std::function<void(double)> pause_us;
+};
+pacing real_time();
+
+/// Sources take turns a round at a time.
+std::vector<samples> collect(const std::vector<sample_source*>& sources, const sampling_rules& rules,
+                             const pacing& time = real_time());
+
+/// Rounds come in multiples of this, time allowing, so that a source that rotates over as many streams uses each
+/// equally.
+constexpr std::size_t rotation = 8;
+
+}  // namespace cugate::core
