@@ -30,10 +30,11 @@ class findings {
   std::size_t count_ = 0;
 };
 
-// A measurement is expected on every device of its sort: GPUs that cugate measured, CPUs, or those of imported results.
+// A measurement is expected on every device of its sort: the GPUs, or the CPUs, that its harness measured.
 std::string sort_of(const core::baseline_entry& entry) {
-  if (entry.id.target.empty()) return "imported";
-  return entry.software.count("driver") != 0 ? "gpu" : "cpu";
+  if (!entry.id.target.empty()) return entry.software.count("driver") != 0 ? "gpu" : "cpu";
+  const bool on_cpu = core::value_or(entry.setup, "method") == "host_clock";
+  return cat(on_cpu ? "cpu" : "gpu", " by ", core::value_or(entry.setup, "harness"));
 }
 
 void audit_entries(findings& found, core::baseline_store& store, const std::optional<orphan_finder>& orphan) {

@@ -6,6 +6,7 @@
 #include "comparison/differences.hpp"
 #include "formats/baseline_file.hpp"
 #include "git_log.hpp"
+#include "support/errors.hpp"
 #include "support/git.hpp"
 #include "support/text.hpp"
 
@@ -91,11 +92,18 @@ std::vector<std::string> baseline_changes(const fs::path& baselines, const std::
   lines found;
   for (const auto& file : std::set<std::string>(names.begin(), names.end())) {
     if (fs::path(file).extension() != ".json") continue;
-    const auto old_text = core::git(top, {"show", cat(revision, ":./", file)});
+    core::baseline_suite before;
+    try {
+      if (const auto text = core::git(top, {"show", cat(revision, ":./", file)})) {
+        before = core::parse_baseline(*text, cat(against, ':', file));
+      }
+    } catch (const core::input_error& failure) {  // must not block the branch that repairs it
+      found.push_back(cat("cannot be read on the target branch: ", failure.what()));
+    }
     const auto path = top / file;
-    compare_suites(
-        found, file, old_text ? core::parse_baseline(*old_text, cat(against, ':', file)) : core::baseline_suite{},
-        fs::exists(path) ? core::parse_baseline(core::read_file(path), path.string()) : core::baseline_suite{});
+    const auto now =
+        fs::exists(path) ? core::parse_baseline(core::read_file(path), path.string()) : core::baseline_suite{};
+    compare_suites(found, file, before, now);
   }
   return found;
 }

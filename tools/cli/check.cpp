@@ -28,7 +28,8 @@ std::string accept_command(const input_options& input) {
 void add_missing_results(core::gate_report& report, core::baseline_store& store, const name_filter& wanted,
                          const core::policy& rules) {
   std::map<std::string, std::set<core::identity>> seen;
-  for (const auto& item : report.results) {
+  for (auto& item : report.results) {
+    item.verdict.fails |= item.verdict.kind == core::outcome::skipped && item.result.required && item.verdict.gating;
     if (!item.result.device.empty()) seen[item.result.device].insert(item.result.id);
   }
   for (const auto& [device, ids] : seen) {

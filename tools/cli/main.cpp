@@ -75,9 +75,9 @@ void add_tolerance(CLI::App& sub, std::string& tolerance) {
 void add_input(CLI::App& sub, input_options& input) {
   sub.add_option("results", input.paths, results_help)->required();
   add_only(sub, input.only);
-  sub.add_option("--percentile", input.percentiles, "Also gate this percentile of each measurement's samples")
-      ->allow_extra_args(false)
-      ->check(CLI::Range(0.1, 99.9));
+  sub.add_option("--percentile", input.percentiles,
+                 "Also gate this percentile (0.1 to 99.9) of each measurement's samples")
+      ->allow_extra_args(false);
 }
 
 void add_output(CLI::App& sub, output_options& output) {

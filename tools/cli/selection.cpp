@@ -47,6 +47,9 @@ bool name_filter::operator()(const std::string& name) const {
 }
 
 std::vector<core::result> selected_results(const input_options& input) {
+  for (const double percentile : input.percentiles) {
+    if (!(percentile >= 0.1 && percentile <= 99.9)) throw core::input_error("--percentile: give 0.1 to 99.9");
+  }
   const name_filter wanted(input.only);
   std::vector<core::result> chosen;
   for (auto& measured : core::read_results({input.paths.begin(), input.paths.end()})) {

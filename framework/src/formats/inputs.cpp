@@ -58,6 +58,9 @@ std::vector<result> read_document(const fs::path& path) {
     if (document.contains("context")) return read_google_benchmark(root);
     if (document.contains("meta") || document.contains("devices")) return read_nvbench(root, path);
   }
+  if (document.is_array() && !document.empty() && is_plain_samples(document.front())) {
+    root.fail("plain samples are JSON Lines: write one object on each line, with no list around them");
+  }
   root.fail("not cugate results, plain samples, nvbench JSON or Google Benchmark JSON");
 }
 

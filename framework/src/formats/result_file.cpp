@@ -101,7 +101,8 @@ void write_judged(json& object, const judged& item) {
   for (const auto& taken : measured.runs) runs.push_back(json_of(taken));
 }
 
-result read_result(const field& object) {
+result read_result(const field& unnamed) {
+  const field object(unnamed.raw(), cat(unnamed.place(), " (", unnamed.at("name").text(), ')'));
   result measured;
   static_cast<description&>(measured) = read_description(object);
   measured.device = object.text_or("device");
@@ -123,7 +124,7 @@ result read_result(const field& object) {
     measured.runs.push_back(read_run(item));
     if (!measured.limit.empty()) item.at("limit_us");
   }
-  summarise_as_set_up(measured, object.place());
+  summarise_as_set_up(measured, unnamed.place());
   return measured;
 }
 

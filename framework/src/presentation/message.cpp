@@ -53,7 +53,7 @@ std::string interval_text(const comparison& numbers) {
 std::string verdict_line(const judged& item) {
   const auto& measured = item.result;
   const auto& decided = item.verdict;
-  std::vector<std::string> parts = {padded(name_of(decided.kind), 12), measured.name};
+  std::vector<std::string> parts = {padded(name_of(decided.kind), 14), measured.name};
   if (!measured.runs.empty()) {
     parts.push_back(duration_text(decided.comparison ? decided.comparison->now_us : typical_time_us(measured)));
     if (decided.comparison) parts.push_back(interval_text(*decided.comparison));

@@ -154,7 +154,9 @@ std::string summary_text(const gate_report& report) {
   };
   auto text = found.headline + '\n';
   text += section("Problems\n", report.problems, indented);
-  text += section("", found.failures, [](const judged* item) { return verdict_message(*item); });
+  text += section("", found.failures, [&found](const judged* item) {
+    return cat(item == found.failures.front() ? "" : "\n", verdict_message(*item));
+  });
   text += section("Worth a look\n", found.notable, as_line);
   text += section("Skipped\n", found.skip_reasons, indented);
   // Never cut short: this list is how a reviewer sees a pull request loosen its own gate.

@@ -1,0 +1,113 @@
+"""audit, prune and rename, as far as they work without a build tree."""
+
+import pytest
+from tool_inputs import GPU, KEYS, SORT_FILE, nvbench, plain, result, state
+
+
+def audit(tool, *results, status=1):
+    return tool("audit", *map(tool.file, results), "--baselines", "baselines", status=status).stdout
+
+
+def prune(tool, *options, status=0):
+    return tool("prune", "--baselines", "baselines", *options, status=status)
+
+
+def rename(tool, *arguments, status=0):
+    return tool("rename", "--baselines", "baselines", *arguments, status=status)
+
+
+def test_audit_of_healthy_baselines(tool):
+    tool.accept(plain(100))
+    assert audit(tool, plain(100), status=0) == "0 findings; orphans need --test-dir\n"
+
+
+def test_audit_finds_noise_until_the_tolerance_allows_for_it(tool):
+    tool.accept(plain(100, spread=0.05))
+    assert audit(tool).startswith(f"noisy    {KEYS} on {GPU}: too noisy")
+    tool.edit(SORT_FILE, lambda suite: suite.update(tolerance={"percent": 20}))
+    audit(tool, status=0)
+
+
+def test_audit_finds_a_missing_device_and_a_missing_baseline(tool):
+    tool.accept(plain(100) + plain(100, device="H200") + plain(50, "Scan.Ints/hot"))
+    lines = audit(tool, plain(50, "New.Test/hot")).splitlines()
+    assert lines[:2] == [
+        f"missing  Scan.Ints/hot on H200: no baseline, though {GPU} has one",
+        f"missing  New.Test/hot on {GPU}: no baseline",
+    ]
+
+
+def test_audit_expects_no_cpu_benchmark_on_a_gpu(tool):
+    tool.accept(plain(100) + plain(100, "Parse.Json/hot", device="Xeon", method="host_clock"))
+    assert "missing" not in audit(tool, status=None)
+
+
+def test_audit_finds_slack(tool):
+    tool.accept(plain(100))
+    assert f"slack    {KEYS} on {GPU}: 25% faster than its baseline, so a slowdown of 36%" in audit(tool, plain(75))
+
+
+def test_prune_removes_what_is_chosen_and_then_the_empty_file(tool):
+    tool.accept(plain(100) + plain(100, "Sort.Pairs/cold") + plain(100, device="H200"))
+    assert prune(tool, "--only", "Keys", "--device", "H200").stdout == f"removed  {KEYS} on H200\nentries removed: 1\n"
+    assert list(tool.baselines()) == [SORT_FILE.removeprefix("baselines/")]
+    prune(tool, "--only", "Pairs")
+    assert list(tool.entries()) == [KEYS]
+
+
+def test_prune_keeps_a_suites_own_settings(tool):
+    tool.accept(plain(100))
+    tool.edit(SORT_FILE, lambda suite: suite.update(note="keep"))
+    prune(tool, "--only", "Keys")
+    assert (tool.load(SORT_FILE)["note"], tool.entries()) == ("keep", {})
+
+
+@pytest.mark.parametrize("options", [[], ["--only", "Typo"], ["--only", ""]])
+def test_prune_removes_nothing_by_accident(tool, options):
+    tool.accept(plain(100))
+    prune(tool, *options, status=2)
+    assert list(tool.entries()) == [KEYS]
+
+
+def test_rename_moves_a_test_on_every_device_and_leaves_its_neighbour(tool):
+    axes = {"bytes": 1024}
+    tool.accept(result(100, axes=axes), result(70, axes=axes, device="H200"), result(5, "Sort.KeysToo"))
+    assert rename(tool, "Sort.Keys", "Radix.Sort").stdout == "entries renamed: 2\n"
+    assert set(tool.entries()) == {"Radix.Sort/bytes_1024/cold", "Sort.KeysToo/cold"}
+    for renamed in result(100, "Radix.Sort", axes=axes), result(70, "Radix.Sort", axes=axes, device="H200"):
+        assert list(tool.verdicts(renamed).values()) == ["pass"]
+
+
+def test_rename_moves_a_suite_with_its_settings(tool):
+    tool.accept(result(100), result(100, "Sizes/Sort.Pairs"))
+    tool.edit(SORT_FILE, lambda suite: suite.update(tolerance={"percent": 9}))
+    rename(tool, "Sort", "Radix")
+    assert list(tool.baselines()) == ["NVIDIA_H100_80GB_HBM3/Radix.json"]
+    found = tool.judge(result(100, "Radix.Keys"), result(100, "Sizes/Radix.Pairs"))
+    assert [item["comparison"]["tolerance_percent"] for item in found.values()] == [9, 9]
+
+
+def test_rename_of_a_typed_test(tool):
+    tool.accept(result(100, name="Sort/float.Keys/cold", axes={"type": "float"}))
+    rename(tool, "Sort.Keys", "Radix.Pairs")
+    assert list(tool.entries()) == ["Radix/float.Pairs/cold"]
+
+
+def test_rename_of_a_target(tool):
+    tool.accept(result(100))
+    rename(tool, "--target", "perf", "gpu_perf")
+    assert tool.verdicts(result(100, target="gpu_perf")) == {KEYS: "pass"}
+
+
+def test_rename_of_an_imported_benchmark(tool):
+    tool.accept(nvbench(state(100, N=1)))
+    rename(tool, "copy", "move")
+    assert tool.verdicts(nvbench(state(100, N=1), name="move")) == {"move/N=1/cold": "pass"}
+
+
+@pytest.mark.parametrize(("names", "cause"), [(["Typo", "B"], "no entry"), (["Sort.Keys", "Scan.Ints"], "already has")])
+def test_a_refused_rename_changes_nothing(tool, names, cause):
+    tool.accept(plain(100) + plain(5, "Scan.Ints/cold"))
+    before = tool.baselines()
+    assert cause in rename(tool, *names, status=2).stderr
+    assert tool.baselines() == before
