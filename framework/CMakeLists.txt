@@ -2,6 +2,7 @@
 _cugate_sources(sources src/support src/model src/statistics src/comparison src/formats src/presentation src/workers)
 add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
+set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
 target_link_libraries(cugate_engine
   PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads)
 

@@ -1,0 +1,32 @@
+# The installed package, and an archive of it. Nothing in it names the prefix, so it can be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/cugate")
+
+install(DIRECTORY framework/include/ TYPE INCLUDE)
+install(TARGETS cugate_engine cugate_host cugate_main cugate_tool EXPORT cugate-host)
+install(EXPORT cugate-host NAMESPACE cugate:: DESTINATION "${package_dir}" FILE host_targets.cmake)
+if(CUGATE_CUDA)
+  install(TARGETS cugate_cuda EXPORT cugate-cuda)
+  install(EXPORT cugate-cuda NAMESPACE cugate:: DESTINATION "${package_dir}" FILE cuda_targets.cmake)
+endif()
+
+configure_file(framework/cmake/cugateConfig.cmake.in package/cugateConfig.cmake @ONLY)
+write_basic_package_version_file(package/cugateConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES
+  "${PROJECT_BINARY_DIR}/package/cugateConfig.cmake"
+  "${PROJECT_BINARY_DIR}/package/cugateConfigVersion.cmake"
+  framework/cmake/cugate_add_perf_tests.cmake
+  framework/cmake/ctest_config.cmake.in
+  framework/cmake/ctest_target.cmake.in
+  framework/cmake/target.cpp.in
+  DESTINATION "${package_dir}")
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SYSTEM_NAME "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
+if(CUGATE_CUDA)
+  string(APPEND CPACK_SYSTEM_NAME "-cuda${CUDAToolkit_VERSION_MAJOR}")
+endif()
+include(CPack)
