@@ -45,6 +45,7 @@ function(cugate_add_perf_tests target)
 
   set(script "${stem}-.cmake")
   if(multi_config)
+    list(JOIN CMAKE_CONFIGURATION_TYPES " " configurations)
     _cugate_generate(ctest_config.cmake.in "${script}")
   endif()
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")

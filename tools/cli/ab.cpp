@@ -11,6 +11,7 @@
 #include "selection.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "workers/build_judge.hpp"
 #include "workers/worker.hpp"
 
 namespace cugate::cli {
@@ -118,6 +119,14 @@ std::vector<core::judged> compare(target_pair& pair, std::set<core::identity> pe
   return judge_sides(diagnosed(pair.base), diagnosed(pair.head), rules, gate_advisory);
 }
 
+std::string rerun_command(const ab_options& options, const std::string& test) {
+  using core::shell_word;
+  return cat("cugate ab --base ", shell_word(options.base), " --head ", shell_word(options.head),
+             core::config_option(options.config),
+             options.tolerance.empty() ? "" : " --tolerance " + shell_word(options.tolerance),
+             options.gate_advisory ? " --gate-advisory" : "", core::only_test_option(test));
+}
+
 }  // namespace
 
 int ab(const ab_options& options) {
@@ -159,6 +168,7 @@ int ab(const ab_options& options) {
   if (report.results.empty() && !options.only.empty()) {
     throw core::input_error(cat("no perf test matches '", options.only, '\''));
   }
+  for (auto& item : report.results) item.result.rerun = rerun_command(options, item.result.test_case);
   core::require_a_comparison(report);
   return publish(report, options.output);
 }

@@ -2,6 +2,7 @@
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
+#include "workers/results_folder.hpp"
 #include "workers/worker.hpp"
 
 namespace cugate::cli {
@@ -26,7 +27,7 @@ std::vector<std::string> manifest_of(const build_options& build) {
 }  // namespace
 
 build_tree locate_build(const build_options& build) {
-  return {{}, {}, fs::absolute(build.folder) / "cugate-results", manifest_of(build).at(0)};
+  return {{}, {}, core::results_in(fs::absolute(build.folder)), manifest_of(build).at(0)};
 }
 
 build_tree read_build(const build_options& build, bool forgiving) {

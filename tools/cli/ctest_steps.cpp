@@ -9,6 +9,7 @@
 #include "formats/baseline_file.hpp"
 #include "formats/inputs.hpp"
 #include "formats/result_file.hpp"
+#include "host/cpu.hpp"
 #include "presentation/ci_outputs.hpp"
 #include "presentation/message.hpp"
 #include "presentation/summary.hpp"
@@ -16,6 +17,7 @@
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "support/variables.hpp"
+#include "workers/build_judge.hpp"
 #include "workers/results_folder.hpp"
 #include "workers/worker.hpp"
 
@@ -26,27 +28,18 @@ using core::cat;
 
 fs::path summary_folder(const build_tree& tree) { return tree.results.parent_path() / "cugate-summary"; }
 
-void judge_results(core::gate_report& report, const build_tree& tree, const core::policy& rules) {
+void judge_results(core::gate_report& report, const build_tree& tree, core::build_judge& judge) {
   std::map<std::string, fs::path> folders;
   for (const auto& target : tree.targets) folders[target.target] = target.baselines;
-  const auto accept = cat(core::shell_word(core::display_path(fs::read_symlink("/proc/self/exe"))), " accept ",
-                          core::shell_word(core::display_path(tree.results)));
-  std::map<fs::path, core::baseline_store> stores;
-  for (auto& measured : fs::exists(tree.results) ? core::read_results({tree.results}) : std::vector<core::result>{}) {
-    if (measured.runs.empty()) {
-      report.results.push_back(core::judge_against(std::move(measured), {}, rules));
-      continue;
-    }
-    const auto folder = core::baselines_for(measured.device, folders[measured.id.target], tree.results, rules.strict);
-    const auto& suite = stores.try_emplace(folder, folder).first->second.suite(measured.device, measured.id);
-    report.results.push_back(core::judge_against(std::move(measured), suite, rules));
-    core::offer_accept(report.results.back(), accept, folder);
+  for (auto& measured : core::read_results({tree.results})) {
+    const auto& folder = folders[measured.id.target];
+    report.results.push_back(judge(folder, std::move(measured)));
   }
 }
 
 // From the executables' lists and not from what ran, so that a deliberate subset has none. Returns whether one fails.
 bool add_orphans(core::gate_report& report, const build_tree& tree, const core::policy& rules) {
-  std::set<std::string> devices;
+  std::set<std::string> devices = {core::cpu_device()};
   for (const auto& item : report.results) {
     if (!item.result.device.empty()) devices.insert(item.result.device);
   }
@@ -103,16 +96,19 @@ int ctest_unlisted(const build_options& build, const std::string& executable) {
 
 int ctest_summary(const build_options& build) {
   const auto tree = read_build(build, true);
-  core::end_ctest_run(tree.results);
+  if (!core::ctest_run_revision(tree.results)) {
+    std::cout << "No perf test ran before this summary, and results of an earlier run do not count: ctest -L perf\n";
+    return gate_fails;
+  }
   fs::current_path(tree.source);  // paths are shown, and annotations resolved, from there
-  auto rules = core::policy_from_environment();
-  rules.runs_to_fail = 2;
+  core::build_judge judge(core::own_executable(), tree.results.parent_path(), build.config);
+  const auto& rules = judge.rules();
 
   core::gate_report report;
   report.strict = rules.strict;
   bool orphan_fails = false;
   try {
-    judge_results(report, tree, rules);
+    judge_results(report, tree, judge);
     core::require_a_comparison(report);
     orphan_fails = add_orphans(report, tree, rules);
     add_branch_changes(report, tree, rules);
@@ -125,7 +121,10 @@ int ctest_summary(const build_options& build) {
   core::write_file(folder / "summary.txt", core::summary_text(report));
   core::write_file(folder / "annotations.txt", core::annotations(report));
   // A failed measurement has failed its own test. This one fails for what no test can see.
-  return orphan_fails || !report.problems.empty() ? gate_fails : gate_holds;
+  const bool unfinished = std::any_of(report.results.begin(), report.results.end(), [](const core::judged& item) {
+    return item.result.error == core::unfinished_error;  // with _exit(0), CTest takes it for a pass
+  });
+  return orphan_fails || unfinished || !report.problems.empty() ? gate_fails : gate_holds;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "baseline_writer.hpp"
 #include "build_tree.hpp"
 #include "commands.hpp"
+#include "comparison/differences.hpp"
 #include "formats/baseline_file.hpp"
 #include "formats/inputs.hpp"
 #include "progress.hpp"
@@ -58,11 +59,15 @@ class recorder {
 
   results measure(std::vector<core::test_case> tests) {
     core::result_set gathered;
+    std::map<std::string, std::string> errors;  // by test
     progress working;
     for (unsigned run = 1; run <= options_.runs && !tests.empty(); ++run) {
       working(cat(target_.target, ": run ", run, " of ", options_.runs, ", ", core::counted(tests.size(), "test")));
       // In a new order each time, so that what a neighbour leaves behind counts as spread and not as level.
       auto measured = measure_once({{target_.executable}, tests, core::worker_task::measure, target_.source, run});
+      for (const auto& item : measured) {
+        if (has_error(item)) errors.emplace(item.test_case, item.error);
+      }
       measured.erase(std::remove_if(measured.begin(), measured.end(), [&](const auto& it) { return !is_wanted(it); }),
                      measured.end());
       tests = tests_with(tests, measured, [](const core::result& item) {
@@ -71,6 +76,12 @@ class recorder {
       for (auto& item : measured) gathered.add(std::move(item));
     }
     auto all = gathered.take();
+    // A test that crashed in one process has no measurement there to void those of the others.
+    for (auto& item : all) {
+      if (has_error(item) || errors.count(item.test_case) == 0) continue;
+      item.error = errors.at(item.test_case);
+      item.runs.clear();
+    }
     if (target_.needs_gpu && !tests.empty()) {
       working(cat(target_.target, ": listing kernels"));
       core::attach_diagnoses(
@@ -82,8 +93,9 @@ class recorder {
  private:
   bool is_wanted(const core::result& measured) {
     if (!options_.local) return true;
-    return !measured.runs.empty() && measured.limit.empty() && !checked_in_.knows(measured.device) &&
-           local_.suite(measured.device, measured.id).find(measured.id) == nullptr;
+    if (measured.runs.empty() || !measured.limit.empty() || checked_in_.knows(measured.device)) return false;
+    const auto* entry = local_.suite(measured.device, measured.id).find(measured.id);
+    return entry == nullptr || !core::incomparable_differences(*entry, measured).empty();
   }
 
   const core::inventory& target_;
@@ -109,10 +121,6 @@ int record(const record_options& options) {
   }
   if (!matched)
     throw core::input_error(cat("no perf test in ", options.build.folder, " matches '", options.only, '\''));
-  if (by_folder.empty() && !options.local) {
-    std::cout << "nothing was measured: no test uses EXPECT_NO_REGRESSION\n";
-    return gate_fails;
-  }
 
   int status = gate_holds;
   for (const auto& [folder, measured] : by_folder) {

@@ -6,10 +6,8 @@
 #include "gtest/confirmation.hpp"
 #include "gtest/gpu_services.hpp"
 #include "host/cpu.hpp"
-#include "presentation/message.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "workers/results_folder.hpp"
 #include "workers/worker.hpp"
 
 namespace cugate::core {
@@ -19,37 +17,8 @@ bool is_on_gpu(const result& measured) { return measured.software.count("driver"
 
 }  // namespace
 
-test_gate::test_gate(const detail::target_info& target, std::vector<std::string> program, fs::path results)
-    : target_(target), program_(std::move(program)), results_(std::move(results)), rules_(policy_from_environment()) {
-  rules_.runs_to_fail = 2;
-}
-
-fs::path test_gate::folder_for(const std::string& device) const {
-  return baselines_for(device, target_.baselines, results_, rules_.strict);
-}
-
-const baseline_suite& test_gate::suite_for(const std::string& device, const identity& id) {
-  const auto folder = folder_for(device);
-  return stores_.try_emplace(folder, folder).first->second.suite(device, id);
-}
-
-judged test_gate::judge_one(const result& measured) try {
-  if (measured.runs.empty()) return judge_against(measured, {}, rules_);
-  auto item = judge_against(measured, suite_for(measured.device, measured.id), rules_);
-  const auto tool = shell_word(display_path(target_.tool));
-  offer_accept(item, cat(tool, " accept ", shell_word(display_path(results_))), folder_for(measured.device));
-  const bool unrecorded = item.verdict.kind == outcome::no_baseline || item.verdict.kind == outcome::not_comparable;
-  if (unrecorded && !rules_.strict) {  // one run makes a poor baseline
-    item.accept =
-        cat(tool, " record --test-dir ", shell_word(display_path(target_.build)), target_.config.empty() ? "" : " -C ",
-            target_.config, " -R ", shell_word(cat('^', regex_literal(measured.test_case), '$')));
-  }
-  return item;
-} catch (const input_error& failure) {
-  auto unjudged = measured;
-  unjudged.error = failure.what();
-  return judge_against(std::move(unjudged), {}, rules_);
-}
+test_gate::test_gate(const detail::target_info& target, std::vector<std::string> program)
+    : target_(target), program_(std::move(program)), judge_(target.tool, target.build, target.config) {}
 
 void test_gate::check_load(std::vector<result>& results) const {
   const auto measured_on_gpu = [](const result& one) { return is_on_gpu(one) && !one.runs.empty(); };
@@ -80,7 +49,7 @@ void test_gate::add_unmeasured(std::vector<judged>& items, const result& whole) 
   std::vector<std::string> devices = {cpu_device()};
   if (target_.gpu != nullptr) devices.push_back(target_.gpu->device());
   for (const auto& device : devices) {
-    for (const auto& [id, entry] : suite_for(device, whole.id).entries) {
+    for (const auto& [id, entry] : judge_.suite_for(target_.baselines, device, whole.id).entries) {
       const auto is_it = [&, &wanted = id](const judged& item) { return item.result.id == wanted; };
       if (!id.same_test_case(whole.id) || std::any_of(items.begin(), items.end(), is_it)) continue;
       auto missing = unmeasured_result(
@@ -97,9 +66,9 @@ void test_gate::add_unmeasured(std::vector<judged>& items, const result& whole) 
 } catch (const input_error& failure) {
   const auto says_so = [&](const judged& item) { return item.result.error == failure.what(); };
   if (std::any_of(items.begin(), items.end(), says_so)) return;
-  auto unjudged = whole;
-  unjudged.error = failure.what();
-  items.push_back(judge_one(unjudged));
+  auto broken = whole;
+  broken.error = failure.what();
+  items.push_back(judge_one(broken));
 }
 
 std::vector<judged> test_gate::judge_test(const test_case& test, registered measured, const result& whole) {
@@ -109,12 +78,23 @@ std::vector<judged> test_gate::judge_test(const test_case& test, registered meas
   const auto passes = [this](const result& one) { return judge_one(one).verdict.kind == outcome::pass; };
   if (!std::all_of(results.begin(), results.end(), passes)) check_load(results);
 
-  auto items = confirm(std::move(results), rules_, judge_it, [&] {
+  auto items = confirm(std::move(results), rules(), judge_it, [&] {
     return run_worker({program_, {test}, worker_task::measure, {}});
   });
   diagnose(test, items, measured.wants_counters);
   if (whole.error.empty()) add_unmeasured(items, whole);
   if (items.empty() && (!whole.error.empty() || !whole.skipped.empty())) items.push_back(judge_one(whole));
+  return items;
+}
+
+std::vector<judged> unjudged(std::vector<result> results, const result& whole) {
+  if (results.empty()) {
+    results.push_back(whole);
+    if (whole.skipped.empty()) results.back().skipped = cat(whole.name, " has no cugate assertion");
+  }
+  std::vector<judged> items;
+  items.reserve(results.size());
+  for (auto& series : results) items.push_back(judge_against(std::move(series), {}, {}));
   return items;
 }
 

@@ -1,5 +1,7 @@
 #include "gtest/test_identity.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "formats/inventory_file.hpp"
@@ -30,6 +32,17 @@ axis_value printed_value(std::string printed) {
   return quoted ? printed.substr(1, printed.size() - 2) : printed;
 }
 
+// Not the 0x61 of a character, nor the middle of 1920x1080.
+bool holds_address(const std::string& printed) {
+  constexpr std::size_t fewest_digits = 5;
+  for (auto at = printed.find("0x"); at != std::string::npos; at = printed.find("0x", at + 1)) {
+    const auto end = std::min(printed.find_first_not_of("0123456789abcdef", at + 2), printed.size());
+    const bool starts_word = at == 0 || std::isalnum(static_cast<unsigned char>(printed[at - 1])) == 0;
+    if (starts_word && end - at - 2 >= fewest_digits) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 test_case identify(const std::string& target, const detail::test_info& test) {
@@ -57,7 +70,7 @@ test_case identify(const std::string& target, const detail::test_info& test) {
 std::string why_unstable(const test_case& test) {
   const auto found = test.id.axes.find("value");
   const auto* printed = found == test.id.axes.end() ? nullptr : std::get_if<std::string>(&found->second);
-  if (printed == nullptr || !(contains(*printed, "-byte object <") || contains(*printed, "0x"))) return "";
+  if (printed == nullptr || !(contains(*printed, "-byte object <") || holds_address(*printed))) return "";
   return "its parameter prints as an address or as raw bytes, which cannot name a baseline; give "
          "INSTANTIATE_TEST_SUITE_P a name generator, or use INSTANTIATE_SWEEP";
 }

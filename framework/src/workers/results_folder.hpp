@@ -9,16 +9,16 @@
 
 namespace cugate::core {
 
-/// Empties the folder, so that nothing left by an earlier run is reused, and notes that a CTest run has begun.
-void begin_ctest_run(const fs::path& results, const revision& measured);
-void end_ctest_run(const fs::path& results);
-/// Nothing unless a CTest run is under way.
-std::optional<revision> ctest_run_revision(const fs::path& results);
+/// The result that a test writes when it starts, and replaces when it ends, has this error.
+constexpr const char* unfinished_error = "the test did not finish: it crashed, timed out or was killed";
 
+fs::path results_in(const fs::path& build);
 /// Where `cugate record --local` keeps baselines of devices that have none checked in.
 fs::path local_baselines(const fs::path& results);
 
-/// The folder to judge `device` against: the checked-in one, unless a run that is not strict has a local stand-in.
-fs::path baselines_for(const std::string& device, const fs::path& checked_in, const fs::path& results, bool strict);
+/// Empties the folder, so that nothing left by an earlier run is reused, and notes whose it is now.
+void begin_ctest_run(const fs::path& results, const revision& measured);
+/// Nothing unless the CTest run that started this process has begun in the folder.
+std::optional<revision> ctest_run_revision(const fs::path& results);
 
 }  // namespace cugate::core

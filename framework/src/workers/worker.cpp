@@ -9,6 +9,7 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "support/variables.hpp"
+#include "workers/results_folder.hpp"
 
 namespace cugate::core {
 namespace {
@@ -31,6 +32,8 @@ std::string how_it_ended(const process_result& ended) {
 }
 
 }  // namespace
+
+fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 inventory inventory_of(const fs::path& executable) {
   if (!fs::exists(executable)) throw input_error(cat(executable.string(), " is not built"));
@@ -70,7 +73,7 @@ std::vector<result> run_worker(const worker_job& job) {
   std::set<std::string> heard;
   for (auto& measured : results) {
     heard.insert(measured.test_case);
-    if (!ended.succeeded() && contains(measured.error, "did not finish")) {
+    if (measured.error == unfinished_error) {
       measured.error = cat("its process ", how_it_ended(ended));
     }
   }

@@ -16,6 +16,8 @@ constexpr const char* mode_variable = "CUGATE_INTERNAL_MODE";      // list, list
 constexpr const char* output_variable = "CUGATE_INTERNAL_OUTPUT";  // the file to list to, or the folder for results
 constexpr const char* lock_variable = "CUGATE_INTERNAL_LOCKED";    // the GPU whose lock an ancestor holds
 
+fs::path own_executable();
+
 /// Throws input_error if the executable is unbuilt or does not answer.
 inventory inventory_of(const fs::path& executable);
 

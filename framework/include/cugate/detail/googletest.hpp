@@ -44,8 +44,9 @@ class listener : public ::testing::EmptyTestEventListener {
   // The fixture is destroyed by now, and the printer has not yet heard: end events go to the newest listener first.
   void OnTestEnd(const ::testing::TestInfo& test) override {
     test_ending ending;
+    const auto& unit = *::testing::UnitTest::GetInstance();
     for (const auto* result :
-         {&::testing::UnitTest::GetInstance()->current_test_suite()->ad_hoc_test_result(), test.result()}) {
+         {&unit.ad_hoc_test_result(), &unit.current_test_suite()->ad_hoc_test_result(), test.result()}) {
       for (int i = 0; i < result->total_part_count(); ++i) {
         const auto& part = result->GetTestPartResult(i);
         if (part.failed() && !ending.failure) ending.failure = part.summary();

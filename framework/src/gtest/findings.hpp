@@ -1,0 +1,14 @@
+// One test's verdicts, as GoogleTest shows them.
+#pragma once
+
+#include <cugate/detail/runner.hpp>
+#include <vector>
+
+#include "model/verdict.hpp"
+
+namespace cugate::core {
+
+/// Returns the verdicts that fail the test or keep it from being shown as passed, and prints the others.
+std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, const detail::test_ending& ending);
+
+}  // namespace cugate::core

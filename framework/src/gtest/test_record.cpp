@@ -1,0 +1,58 @@
+#include "gtest/test_record.hpp"
+
+#include "api/mode.hpp"
+#include "gtest/test_identity.hpp"
+#include "support/text.hpp"
+#include "workers/build_judge.hpp"
+#include "workers/worker.hpp"
+
+namespace cugate::core {
+namespace {
+
+std::string brief(const std::string& message) { return join(split(one_line(message.substr(0, 500)), ' '), " "); }
+
+}  // namespace
+
+test_record::test_record(const detail::target_info& target, const detail::test_info& test, const revision& measured,
+                         const std::optional<std::string>& ctest_name)
+    : test_(identify(target.name, test)), whole_(result_for_test(test_)) {
+  whole_.file = test.file;
+  whole_.line = test.line;
+  whole_.commit = measured.commit;
+  whole_.dirty = measured.dirty;
+  whole_.rerun = cat("ctest --test-dir ", shell_word(display_path(target.build)), config_option(target.config),
+                     " --output-on-failure", only_test_option(ctest_name.value_or(test_.name)));
+}
+
+void test_record::note_ending(const detail::test_ending& ending) {
+  if (ending.skip) whole_.skipped = ending.skip->empty() ? "the test skipped itself" : brief(*ending.skip);
+  if (ending.failure) note_error("the test failed: " + brief(*ending.failure));
+}
+
+void test_record::note_error(const std::string& why) {
+  if (whole_.error.empty()) whole_.error = why;
+}
+
+void test_record::note_absence(const std::string& why) {
+  whole_.skipped = why;
+  whole_.required = true;
+}
+
+void test_record::adopt(std::vector<result>& measurements) const {
+  for (auto& series : measurements) {
+    series.id = {test_.id.target, test_.id.test, test_.id.axes, series.id.label, series.id.series};
+    series.name = measurement_name(test_.name, series.id);
+    series.test_case = test_.name;
+    series.commit = whole_.commit;
+    series.dirty = whole_.dirty;
+    series.rerun = whole_.rerun;
+    series.error = whole_.error;
+    if (tool_is_attached()) {
+      series.skipped = "a profiler or sanitizer is attached, so times mean nothing";
+      series.required = true;
+    }
+    if (!series.error.empty() || !series.skipped.empty()) series.runs.clear();
+  }
+}
+
+}  // namespace cugate::core
