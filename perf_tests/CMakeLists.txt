@@ -28,3 +28,7 @@ if(TARGET CUDA::cublas)
   add_gpu_perf_tests(gemm_perf gemm_test.cu)
   target_link_libraries(gemm_perf PRIVATE CUDA::cublas)
 endif()
+
+if(nvbench_DIR)
+  add_subdirectory(benchmark)
+endif()

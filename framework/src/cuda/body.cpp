@@ -52,7 +52,7 @@ void gpu_body::queue_reset() {
 void gpu_body::reset_alone() {
   queue_reset();
   if (spec_.reset) wait_for_device();
-  if (bench_.flusher && l2_flush::lines_may_persist(stream_)) l2_flush::demote_persisting();
+  if (bench_.flusher) l2_flush::demote_persisting();
 }
 
 void gpu_body::queue_flush() const {

@@ -32,7 +32,8 @@ closed_gate::closed_gate(const device_link& link, cudaStream_t stream, duration 
   shared_->gate_expired = 0;
   launch_gate(stream, shared_, static_cast<std::uint64_t>(patience.count() * 1e3), whole_device);
   // Another stream's kernel could otherwise slip in before the last block has its place.
-  while (whole_device && shared_->gate_started == 0 && cudaStreamQuery(stream) == cudaErrorNotReady) beat();
+  while (whole_device && shared_->gate_started == 0 && cudaStreamQuery(stream) == cudaErrorNotReady) {
+  }
 }
 
 closed_gate::~closed_gate() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "statistics/summary.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -17,7 +18,8 @@ gpu_source::gpu_source(gpu_body& body, const body_traits& traits)
       patience_(patience_for(traits.host_us) + duration(1000)),
       synchronises_(traits.synchronises),
       gated_(body.spec().gate_kernel && body.is_timed_on_stream() && !traits.synchronises) {
-  if (!gated_ || traits.reset_stands_alone || (body.bench().flusher && l2_flush::lines_may_persist(body.stream()))) {
+  if (!gated_ || traits.reset_stands_alone ||
+      (body.bench().flusher && l2_flush::has_persisting_window(body.stream()))) {
     most_samples_ = 1;
   }
 }
@@ -31,6 +33,11 @@ round gpu_source::take(std::size_t count, std::size_t batch) {
     batch = std::min(batch, largest_batch_);
     if (replays && graph_calls_ != batch) capture(batch);
     if (auto taken = attempt(count, batch)) {
+      if (shows_persisting_lines(*taken)) {
+        most_samples_ = 1;
+        starts_anew = true;
+        continue;
+      }
       taken->starts_anew = starts_anew;
       return std::move(*taken);
     }
@@ -45,6 +52,15 @@ round gpu_source::take(std::size_t count, std::size_t batch) {
       starts_anew = synchronises_ = true;
     }
   }
+}
+
+// A launch or an instruction can ask for persistence where no stream shows it. Lines are demoted before each round, so
+// it shows as a first sample that is slower than the rest, round after round.
+bool gpu_source::shows_persisting_lines(const round& taken) {
+  if (!body_.bench().flusher || taken.us.size() < 2) return false;
+  const bool slower = taken.us.front() > 1.03 * median({taken.us.begin() + 1, taken.us.end()}) + 2;
+  slow_first_samples_ = slower ? slow_first_samples_ + 1 : 0;
+  return slow_first_samples_ == 3;
 }
 
 std::optional<round> gpu_source::attempt(std::size_t count, std::size_t batch) {

@@ -23,6 +23,7 @@ class gpu_source final : public sample_source {
   std::optional<round> attempt(std::size_t count, std::size_t batch);
   void queue_batch(std::size_t batch, closed_gate* gate, std::vector<double>& host_us);
   void capture(std::size_t batch);
+  bool shows_persisting_lines(const round& taken);
 
   gpu_body& body_;
   duration patience_;
@@ -30,6 +31,7 @@ class gpu_source final : public sample_source {
   bool gated_;
   std::size_t most_samples_ = SIZE_MAX;
   std::size_t largest_batch_ = SIZE_MAX;
+  int slow_first_samples_ = 0;
 
   owned_executable_graph graph_;
   std::size_t graph_calls_ = 0;

@@ -23,21 +23,36 @@ __device__ std::uint64_t next_tick_ns() {
   return after;
 }
 
-__global__ void cugate_gate(volatile signals* shared, std::uint64_t patience_ns) {
+__device__ void wait_for_host(volatile signals* shared, std::uint64_t patience_ns) {
+  auto beat = shared->heartbeat;
+  auto heard_at = now_ns();
+  while (shared->gate_open == 0) {
+    // The time is read first, so that a spell without the device does not count against a host that has moved on.
+    const auto time = now_ns();
+    const auto latest = shared->heartbeat;
+    if (latest != beat) {
+      beat = latest;
+      heard_at = now_ns();
+    } else if (time - heard_at > patience_ns && shared->gate_open == 0) {
+      shared->gate_expired = 1;
+      return;
+    }
+  }
+}
+
+__device__ volatile unsigned released_ticket;
+
+// One block listens to the host and tells the others: hundreds polling across the bus would take half a millisecond to
+// leave.
+__global__ void cugate_gate(volatile signals* shared, std::uint64_t patience_ns, unsigned ticket) {
+  constexpr std::uint64_t longest_wait_ns = 1'000'000'000;
   if (threadIdx.x == 0) {
     if (blockIdx.x == gridDim.x - 1) shared->gate_started = 1;
-    auto beat = shared->heartbeat;
-    auto heard_at = now_ns();
-    while (shared->gate_open == 0 && shared->gate_expired == 0) {
-      // The time is read first, so that a spell without the device does not count against a host that has moved on.
-      const auto time = now_ns();
-      const auto latest = shared->heartbeat;
-      if (latest != beat) {
-        beat = latest;
-        heard_at = now_ns();
-      } else if (time - heard_at > patience_ns && shared->gate_open == 0) {
-        shared->gate_expired = 1;
-      }
+    if (blockIdx.x == 0) {
+      wait_for_host(shared, patience_ns);
+      released_ticket = ticket;
+    }
+    for (const auto start = now_ns(); released_ticket != ticket && now_ns() - start < longest_wait_ns;) {
     }
   }
   __syncthreads();
@@ -70,10 +85,11 @@ __global__ void cugate_read(uint4* buffer, std::size_t count) {
 }  // namespace
 
 void launch_gate(cudaStream_t stream, volatile signals* shared, std::uint64_t patience_ns, bool whole_device) {
+  static unsigned ticket = 0;
   int blocks = 1;
   int threads = 1;
   if (whole_device) CUGATE_CUDA_CALL(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, cugate_gate));
-  cugate_gate<<<blocks, threads, 0, stream>>>(shared, patience_ns);
+  cugate_gate<<<blocks, threads, 0, stream>>>(shared, patience_ns, ++ticket);
   CUGATE_CUDA_CALL(cudaGetLastError());
 }
 

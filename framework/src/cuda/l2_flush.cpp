@@ -34,13 +34,15 @@ void l2_flush::queue(cudaStream_t stream) const {
   }
 }
 
-bool l2_flush::lines_may_persist(cudaStream_t /*stream*/) {
+bool l2_flush::has_persisting_window(cudaStream_t stream) {
   if (!supports_persistence()) return false;
-  std::size_t set_aside = 0;
-  CUGATE_CUDA_CALL(cudaDeviceGetLimit(&set_aside, cudaLimitPersistingL2CacheSize));
-  return set_aside > 0;
+  cudaStreamAttrValue value{};
+  CUGATE_CUDA_CALL(cudaStreamGetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &value));
+  return value.accessPolicyWindow.num_bytes > 0;
 }
 
-void l2_flush::demote_persisting() { CUGATE_CUDA_CALL(cudaCtxResetPersistingL2Cache()); }
+void l2_flush::demote_persisting() {
+  if (supports_persistence()) CUGATE_CUDA_CALL(cudaCtxResetPersistingL2Cache());
+}
 
 }  // namespace cugate::core

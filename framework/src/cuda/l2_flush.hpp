@@ -13,9 +13,9 @@ class l2_flush {
 
   void queue(cudaStream_t stream) const;
 
-  /// Whether the program has set L2 aside for persisting lines. No flush evicts those; only demote_persisting() does,
-  /// and since that call is not ordered on a stream, the device must be idle for it before each sample.
-  static bool lines_may_persist(cudaStream_t stream);
+  /// No flush evicts persisting lines. Only demote_persisting() does, and since that call is not ordered on a stream,
+  /// the device must be idle for it.
+  static bool has_persisting_window(cudaStream_t stream);
   static void demote_persisting();
 
  private:

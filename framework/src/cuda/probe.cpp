@@ -54,7 +54,7 @@ duration patience_for(double host_us) { return duration(std::min(1000 + 2 * host
 body_traits probe(gpu_body& body) {
   body_traits traits;
   traits.first_call_us = plain_call(body, traits);
-  if (!body.is_timed_on_stream() || tool_is_attached()) return traits;
+  if (!body.is_timed_on_stream()) return traits;
   if (traits.first_call_us < quick_call_us && traits.host_us < 10 * quick_call_us) plain_call(body, traits);
   const auto& spec = body.spec();
   traits.reset_stands_alone = spec.reset && (spec.resets_on_host || reset_escapes(body));
@@ -62,7 +62,7 @@ body_traits probe(gpu_body& body) {
   // With the whole device held, a body that waits for a kernel on any stream at all outlasts the gate, and a kernel
   // that it leaves on another stream cannot finish unnoticed while the body is still running.
   bool always_waited = spec.gate_kernel && !traits.synchronises;
-  bool always_escaped = true;
+  bool always_escaped = !tool_is_attached();  // under a tool every wait is long
   double least_beyond_us = 0;
   for (int attempt = 0; attempt < attempts && (always_escaped || (always_waited && attempt < 2)); ++attempt) {
     body.reset_alone();

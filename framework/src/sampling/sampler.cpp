@@ -15,7 +15,7 @@ namespace {
 constexpr double round_us = 1000;
 constexpr std::size_t most_samples_in_round = 16;
 // Well under the spread between processes, which more samples cannot remove.
-constexpr double precision = 0.001;
+constexpr double precision = 0.002;
 constexpr double settled_change = 0.01;
 constexpr double throttled_share = 0.9;
 constexpr int most_retakes = 6;
@@ -86,8 +86,9 @@ class collector {
     const std::size_t fewest = call_us_ > 100'000 ? 3 : rotation;
     if (count < std::max(fewest, rules_.at_least)) return false;
     if (out_of_time) return true;
-    const bool batched = rules_.largest_batch > 1;
-    return rounds_ % rotation == 0 && count >= (batched ? rotation : 2 * rotation) && is_precise();
+    // Enough for a slow mode to show, unless each sample is long enough to average over one.
+    const bool averages = rules_.largest_batch > 1 || call_us_ > round_us;
+    return rounds_ % rotation == 0 && count >= (averages ? rotation : 2 * rotation) && is_precise();
   }
 
   samples release() { return std::move(kept_); }

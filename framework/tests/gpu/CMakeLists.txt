@@ -1,0 +1,19 @@
+add_executable(gpu_tests main.cpp buffers_test.cu cold_test.cu escape_test.cu hang_test.cu method_test.cu stopwatch_test.cu)
+target_link_libraries(gpu_tests PRIVATE cugate::cuda GTest::gtest)
+_cugate_own_target(gpu_tests)
+gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST
+  PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
+
+# A perf executable for test_gate_on_gpu.py to drive, kept out of `ctest -L perf`. It is a PTX-only build.
+add_executable(gpu_subject subject.cu subject_target.cpp)
+target_link_libraries(gpu_subject PRIVATE cugate::main cugate::cuda GTest::gtest)
+_cugate_own_target(gpu_subject)
+set_target_properties(gpu_subject PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+
+foreach(selection "gate;not idling" "idle;idling")
+  list(GET selection 0 name)
+  list(GET selection 1 keywords)
+  add_test(NAME on_device.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run_pytest.sh"
+    $<TARGET_FILE:gpu_subject> $<TARGET_FILE:cugate::tool> -k "${keywords}")
+  set_tests_properties(on_device.${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()

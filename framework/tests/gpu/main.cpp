@@ -1,0 +1,15 @@
+#include <gtest/gtest.h>
+
+#include <cugate/detail/runner.hpp>
+#include <iostream>
+
+#include "formats/inventory_file.hpp"
+#include "gtest/gpu_services.hpp"
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  const auto why = GTEST_FLAG_GET(list_tests) ? std::nullopt : cugate::detail::cuda_services().unavailable();
+  if (!why) return RUN_ALL_TESTS();
+  std::cout << *why << '\n';
+  return cugate::core::skip_exit_status;
+}

@@ -1,0 +1,105 @@
+// Perf tests whose behaviour test_gate_on_gpu.py sets through variables.
+#include <cstdlib>
+#include <cugate/cugate.hpp>
+#include <fstream>
+#include <thread>
+
+#include "planted.cuh"
+
+using cugate::launch;
+
+namespace {
+
+double knob(const char* name, double otherwise = 0) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::atof(value) : otherwise;
+}
+
+// Two blocks on an SM leave each thread 32 registers, too few for its values.
+template <int Blocks>
+__global__ void __launch_bounds__(1024, Blocks) juggle(float* out) {
+  float values[40];
+  for (int i = 0; i < 40; ++i) values[i] = static_cast<float>(threadIdx.x + i);
+  for (int step = 0; step < 200; ++step) {
+    for (int i = 0; i < 40; ++i) values[i] = values[i] * 0.5f + values[(i + 7) % 40] * 0.25f;
+  }
+  float sum = 0;
+  for (const float value : values) sum += value;
+  out[threadIdx.x] = sum;
+}
+
+// Reads every other float, and reads it again shifted, so that no counter is at a trivial value.
+__global__ void strided(const float* in, float* out) {
+  const auto i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  out[i] = in[2 * i] + in[2 * (i ^ 64) + 1];
+}
+
+__global__ void store(int* target) { *target = 1; }
+
+void plain_body(launch& on) {
+  keep_cpu_for(knob("HOST_US"));
+  spin(knob("SPIN_US", 100), on.stream());
+  if (knob("SYNCHRONISE") != 0) CUGATE_CUDA_CALL(cudaStreamSynchronize(on.stream()));
+}
+
+}  // namespace
+
+TEST(Subject, Spin) {
+  cugate::core::wait_for_device();
+  std::this_thread::sleep_for(std::chrono::duration<double>(knob("IDLE_S")));
+  EXPECT_NO_REGRESSION(cugate::measure(plain_body));
+}
+
+TEST(Subject, Juggle) {
+  const auto out = cugate::core::make_device_block(1024 * sizeof(float));
+  const auto kernel = knob("SPILL") != 0 ? juggle<2> : juggle<1>;
+  std::this_thread::sleep_for(std::chrono::duration<double>(knob("IDLE_S")));
+  EXPECT_NO_REGRESSION(
+      cugate::cold([&](launch& on) { kernel<<<132, 1024, 0, on.stream()>>>(static_cast<float*>(out.get())); }));
+}
+
+TEST(Subject, HoldsMostOfTheMemory) {
+  std::size_t free = 0, total = 0;
+  CUGATE_CUDA_CALL(cudaMemGetInfo(&free, &total));
+  const auto most = cugate::core::make_device_block(total / 10 * 8);
+  EXPECT_NO_REGRESSION(cugate::cold(plain_body));
+}
+
+TEST(Subject, Phases) {
+  EXPECT_NO_REGRESSION(cugate::cold([](launch& on, cugate::stopwatch& watch) {
+    watch.phase("first", [&] { spin(100, on.stream()); });
+    watch.phase("second", [&] { spin(knob("SPIN_US", 100), on.stream()); });
+  }));
+}
+
+TEST(Subject, Counters) {
+  constexpr std::size_t count = 64 << 20;
+  const auto in = cugate::core::make_device_block(2 * count * sizeof(float));
+  const auto out = cugate::core::make_device_block(count * sizeof(float));
+  CUGATE_CUDA_CALL(cudaMemset(in.get(), 1, 2 * count * sizeof(float)));
+  EXPECT_NO_REGRESSION(cugate::cold(cugate::workload([&](launch& on) {
+                                      strided<<<count / 256, 256, 0, on.stream()>>>(static_cast<float*>(in.get()),
+                                                                                    static_cast<float*>(out.get()));
+                                    }).hardware_counters()));
+}
+
+TEST(Subject, IllegalAccess) {
+  EXPECT_NO_REGRESSION(cugate::cold([](launch& on) { store<<<1, 1, 0, on.stream()>>>(nullptr); }));
+}
+
+TEST(Subject, LogsItsTurn) {
+  std::ofstream(std::getenv("TURNS"), std::ios::app) << "in\n";
+  std::this_thread::sleep_for(std::chrono::duration<double>(knob("IDLE_S")));
+  EXPECT_FASTER_THAN(cugate::hot(plain_body), std::chrono::seconds(1));
+  std::ofstream(std::getenv("TURNS"), std::ios::app) << "out\n";
+}
+
+TEST(Subject, LoadsTheCard) {
+  spin(1, nullptr);
+  cugate::core::wait_for_device();
+  std::ofstream(std::getenv("TURNS")) << "in\n";
+  for (int i = 0; i < 3000; ++i) {
+    spin(20'000, nullptr);
+    cugate::core::wait_for_device();
+  }
+}

@@ -1,0 +1,112 @@
+#include "sampling/sampler.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+// A device on which call number n takes us(n) and round number r runs at mhz(r), and whose work moves the only clock.
+class Sampler : public testing::Test, public sample_source {
+ protected:
+  round take(std::size_t count, std::size_t batch) override {
+    round taken;
+    for (std::size_t i = 0; i < count; ++i) {
+      taken.us.push_back(us(calls++));
+      now += taken.us.back() * static_cast<double>(batch);
+    }
+    taken.clocks_mhz.assign(count, mhz(rounds));
+    taken.starts_anew = ++rounds == restart_at;
+    last_batch = batch;
+    return taken;
+  }
+
+  samples collected() {
+    return collect({this}, rules, {[this] { return now; }, [this](double pause) { now += pause; }}).front();
+  }
+
+  std::function<double(int)> us = [](int) { return 100; };
+  std::function<double(int)> mhz = [](int) { return 2000; };
+  sampling_rules rules;
+  double now = 0;
+  int calls = 0;
+  int rounds = 0;
+  int restart_at = 0;
+  std::size_t last_batch = 0;
+};
+
+TEST_F(Sampler, StopsAfterOneRotationWhenSteady) {
+  EXPECT_EQ(collected().us.size(), rotation * 10);
+  EXPECT_EQ(last_batch, 1U);
+}
+
+TEST_F(Sampler, StopsAtTheCapWhenNoisy) {
+  us = [](int call) { return call % 2 == 0 ? 50 : 150; };
+  EXPECT_GT(collected().us.size(), 300U);
+  EXPECT_LT(now, 2 * rules.cap_us);
+}
+
+TEST_F(Sampler, TakesThreeSamplesOfASlowCall) {
+  us = [](int) { return 2e6; };
+  EXPECT_EQ(collected().us.size(), 3U);
+  EXPECT_EQ(calls, 4);
+}
+
+TEST_F(Sampler, TakesAnExactCountAndALeastCountWhateverTheCap) {
+  rules.cap_us = 1;
+  rules.at_least = 200;
+  EXPECT_GE(collected().us.size(), 200U);
+  rules.exactly = 1234;
+  EXPECT_EQ(collected().us.size(), 1234U);
+}
+
+TEST_F(Sampler, BatchesToAboutAMillisecond) {
+  rules.largest_batch = 256;
+  collected();
+  EXPECT_EQ(last_batch, 10U);
+  us = [](int) { return 1; };
+  collected();
+  EXPECT_EQ(last_batch, 256U);
+}
+
+TEST_F(Sampler, WarmsUpUntilTimesSettle) {
+  us = [](int call) { return std::max(100.0, 300.0 - 5 * call); };
+  const auto taken = collected().us;
+  EXPECT_EQ(*std::max_element(taken.begin(), taken.end()), 100);
+}
+
+TEST_F(Sampler, WarmsUpWhileTheClockRisesButOnlyUpToTheCap) {
+  mhz = [](int round) { return std::min(2000, 500 + 100 * round); };
+  EXPECT_EQ(collected().clocks_mhz.front(), 2000);
+  mhz = [](int round) { return 100.0 * round * round; };
+  now = 0;
+  collected();
+  EXPECT_LT(now, 2 * rules.cap_us);
+}
+
+TEST_F(Sampler, RetakesThrottledRounds) {
+  mhz = [](int round) { return round == 5 || round == 6 ? 1200 : 2000; };
+  const auto taken = collected();
+  EXPECT_EQ(*std::min_element(taken.clocks_mhz.begin(), taken.clocks_mhz.end()), 2000);
+  EXPECT_TRUE(taken.warnings.empty());
+}
+
+TEST_F(Sampler, AnswersAndWarnsIfThrottlingLasts) {
+  mhz = [](int round) { return round < 4 ? 2000 : 1200; };
+  const auto taken = collected();
+  EXPECT_GE(taken.us.size(), rotation);
+  EXPECT_EQ(taken.warnings, std::vector<std::string>{"the SM clock stayed throttled, at 1200 of 2000 MHz"});
+}
+
+TEST_F(Sampler, DropsSamplesFromBeforeTheWayOfTimingChanged) {
+  restart_at = 6;
+  us = [this](int) { return rounds + 1 < restart_at ? 100 : 110; };
+  const auto taken = collected().us;
+  EXPECT_EQ(*std::min_element(taken.begin(), taken.end()), 110);
+}
+
+}  // namespace
+}  // namespace cugate::core

@@ -1,0 +1,156 @@
+// The engine's error rates under made-up noise, with the confirming runs of a live test. docs/statistics.md quotes
+// what these print.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <iostream>
+#include <random>
+
+#include "made_up.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+// Built on the engine alone, whose output the standard fixes, so that every standard library draws the same numbers.
+class chance {
+ public:
+  double uniform() { return (static_cast<double>(engine_() >> 11) + 0.5) * 0x1p-53; }
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(2 * M_PI * uniform());
+  }
+
+ private:
+  std::mt19937_64 engine_{1};
+};
+
+struct noise {
+  const char* name;
+  double (*draw)(chance&);  // of a process, in units of its ordinary deviation
+};
+
+double heavy_tailed(chance& random) {  // Student's t with three degrees of freedom
+  double squares = 0;
+  for (int i = 0; i < 3; ++i) squares += std::pow(random.normal(), 2);
+  return random.normal() / std::sqrt(squares / 3);
+}
+
+// A slow mode of a fifth of all processes, far enough out to look like a regression, and rare enough that one baseline
+// in nine has never met it.
+double two_modes(chance& random) {
+  const double mode = random.uniform() < 0.2 ? 12 : 0;
+  return mode + random.normal();
+}
+
+constexpr std::array<noise, 3> noises = {{{"Normal", [](chance& random) { return random.normal(); }},
+                                          {"HeavyTailed", heavy_tailed},
+                                          {"TwoModes", two_modes}}};
+
+class Simulation : public testing::TestWithParam<noise> {
+ protected:
+  // Deviations span what kernels of 20 us and more show, between processes and between cards.
+  struct measurement {
+    double process_deviation;
+    double card_deviation;
+    bool on_new_card;
+  };
+
+  measurement next_measurement() {
+    const auto usual = [this] { return 0.0003 * std::pow(20, random.uniform()); };
+    return {usual(), usual(), ++drawn % 2 == 0};
+  }
+
+  run draw(const measurement& kind, double log_level, const char* card) {
+    return run_of({100 * std::exp(log_level + kind.process_deviation * GetParam().draw(random))}, card);
+  }
+
+  baseline_suite record(const measurement& kind) {
+    auto recorded = result_of({});
+    for (std::size_t i = 0; i < most_runs; ++i) recorded.runs.push_back(draw(kind, 0, "a"));
+    return suite_from(recorded);
+  }
+
+  double offset_of(const measurement& kind) {
+    return kind.on_new_card ? kind.card_deviation * M_SQRT2 * random.normal() : 0;
+  }
+
+  verdict live(const measurement& kind, const baseline_suite& suite, double slowdown) {
+    auto rules = strictly();
+    rules.runs_to_fail = 2;
+    const double level = offset_of(kind) + std::log1p(slowdown);
+    auto measured = result_of({});
+    while (true) {
+      measured.runs.push_back(draw(kind, level, kind.on_new_card ? "b" : "a"));
+      ++processes;
+      auto decided = judge(measured, suite, rules);
+      if (!wants_another_run(decided, measured.runs.size(), rules)) return decided;
+    }
+  }
+
+  static void report(const std::string& text) { std::cout << GetParam().name << ": " << text << '\n'; }
+
+  chance random;
+  int drawn = 0;
+  int processes = 0;
+};
+
+TEST_P(Simulation, AtMostOneSuiteInAHundredIsFalselyRed) {
+  constexpr int suites = 1000;
+  constexpr int tests = 200;
+  int red = 0;
+  int passed = 0;
+  for (int suite = 0; suite < suites; ++suite) {
+    bool failed = false;
+    for (int test = 0; test < tests; ++test) {
+      const auto kind = next_measurement();
+      const auto decided = live(kind, record(kind), 0);
+      failed |= decided.fails;
+      passed += decided.kind == outcome::pass ? 1 : 0;
+    }
+    red += failed ? 1 : 0;
+  }
+  report(cat(red, " of ", suites, " suites red; ", fixed(100.0 * passed / (suites * tests), 1), "% pass; ",
+             fixed(1.0 * processes / (suites * tests), 2), " processes a test"));
+  EXPECT_LE(red, suites / 100);
+  EXPECT_GE(passed, suites * tests * 0.8) << "an engine that never decides is never wrong";
+}
+
+TEST_P(Simulation, IntervalsCover) {
+  constexpr int trials = 4000;
+  int above = 0;
+  int below = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    const auto kind = next_measurement();
+    const auto suite = record(kind);
+    const double level = offset_of(kind);
+    auto measured = result_of({});
+    for (int i = 0; i < 3; ++i) measured.runs.push_back(draw(kind, level, kind.on_new_card ? "b" : "a"));
+    const auto numbers = *judge(measured, suite, {}).comparison;
+    above += numbers.low > 0 ? 1 : 0;
+    below += numbers.high < 0 ? 1 : 0;
+  }
+  report(cat("the 90% interval covers ", fixed(100 - 100.0 * (above + below) / trials, 1), '%'));
+  EXPECT_LE(above, trials * 0.06);
+  EXPECT_LE(below, trials * 0.06);
+  EXPECT_GE(above + below, trials * 0.02) << "an interval that always covers is too wide";
+}
+
+TEST_P(Simulation, TheSlowdownSaidToBeDetectableIsCaught) {
+  constexpr int trials = 2000;
+  int caught = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    const auto kind = next_measurement();
+    const auto suite = record(kind);
+    const auto said = sensitivity_of(suite.entries.begin()->second, suite);
+    caught += live(kind, suite, kind.on_new_card ? said.detectable_on_new : said.detectable).fails ? 1 : 0;
+  }
+  report(cat(fixed(100.0 * caught / trials, 1), "% of detectable slowdowns caught"));
+  EXPECT_GE(caught, trials * 0.95);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Simulation, testing::ValuesIn(noises), [](const auto& made) { return made.param.name; });
+
+}  // namespace
+}  // namespace cugate::core
