@@ -35,12 +35,13 @@ def _tolerances_moved(measurement: Measurement) -> float:
 
 
 def ranked(measurements: Iterable[Measurement]) -> list[Measurement]:
-    """Failures first, then what moved, then the rest; within a verdict, by tolerances moved."""
+    """Failures first, then what moved, then what gates; within a verdict, by tolerances moved."""
     return sorted(
         measurements,
         key=lambda each: (
             not each.fails,
             not each.stands_out,
+            not each.gating,
             _BY_IMPORTANCE.index(each.verdict),
             -_tolerances_moved(each),
             natural_order(each.name),

@@ -15,7 +15,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.tags.append((tag, dict(attrs)))
-        if tag not in ("a", "b", "code", "mark", "small"):
+        if tag not in ("a", "b", "code", "mark", "small", "wbr"):
             self._words.append(" ")
 
     def handle_data(self, data: str) -> None:
@@ -24,7 +24,7 @@ class Page(HTMLParser):
 
     def skeleton(self) -> Counter[tuple[str, ...]]:
         """How often each tag occurs with each set of attributes."""
-        return Counter((tag, *attributes) for tag, attributes in self.tags)
+        return Counter((tag, *attributes) for tag, attributes in self.tags if tag != "wbr")
 
     def all(self, wanted: str) -> list[dict[str, str | None]]:
         return [attributes for tag, attributes in self.tags if tag == wanted]

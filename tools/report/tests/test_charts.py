@@ -92,6 +92,14 @@ def test_a_sweep_has_a_curve_for_each_label_in_the_order_of_its_axis() -> None:
     assert labelled(throughput)["device peak"] == [(1 << 20, 3e12), (64 << 20, 3e12)]
 
 
+def test_a_sweep_leaves_out_phases_and_names_a_peak_that_is_far_away() -> None:
+    rates = {"throughput": {"bytes_per_s": 2e10}, "peak_bytes_per_s": 3e12}
+    results = [measurement("T", axes={"n": n}, series=phase, **rates) for n in (1, 2) for phase in (None, "copy")]
+    (panel,) = sweep_panels(read(*results))
+    assert [list(labelled(chart)) for chart in panel.charts] == [["cold"], ["cold"]]
+    assert panel.charts[1].note == "The device's peak is 3.000 TB/s."
+
+
 def test_each_numeric_axis_gets_curves_and_none_is_dropped_for_lack_of_styles() -> None:
     grid = [measurement("T", axes={"n": n, "block": block}) for n in range(1, 9) for block in (128, 256)]
     charts = [panel.charts[0] for panel in sweep_panels(read(*grid))]

@@ -55,6 +55,11 @@ def test_a_test_is_one_culprit_led_by_its_worst_measurement(render: Render) -> N
     assert "Fine" not in answer
 
 
+def test_noisy_advisory_measurements_come_after_those_that_gate(render: Render) -> None:
+    text = Page(render(verdicts(measurement("Noisy", "inconclusive", 45, gating=False), measurement("Calm")))).text
+    assert text.index("Calm/cold") < text.index("Noisy/cold")
+
+
 def test_a_measurement_shows_all_its_evidence(render: Render) -> None:
     before = {
         "commit": "3f2a91c" + "0" * 33,
@@ -83,7 +88,7 @@ def test_a_measurement_shows_all_its_evidence(render: Render) -> None:
         "+8.5% [+7.5%, +9.5%]",
         "Tolerance 2% (default)",
         "Baseline 3 runs, recorded at 3f2a91c: first recording",
-        "baseline, on card-b 3 runs now, on card-a 2 runs",
+        "baseline, card card-b 3 runs now, card card-a 2 runs",
         "device busy",
         "Distribution of 10 samples",
         "Samples in order",

@@ -36,6 +36,8 @@ def change_marks(measurement: Measurement, axis: Axis, row: int = 0) -> list[Mar
     if numbers is None:
         return []
     style, y = verdict_style(measurement.verdict), row_middle(row)
+    if not measurement.gating and not measurement.stands_out:  # wide advisory intervals must not outshout a failure
+        style = style._replace(tone=GUIDE.tone)
     # Against a limit, anything below it is allowed and nothing above.
     low, high = (axis.low, 0.0) if measurement.limit else (-numbers.tolerance_percent, numbers.tolerance_percent)
     return [

@@ -20,7 +20,7 @@ def _reference_name(measurement: Measurement) -> str:
 
 
 def _row(side: str, card: str, runs: int) -> Row:
-    return Row(f"{side}, on {text.shortened(card, 24)}" if card else side, text.counted(runs, "run"))
+    return Row(f"{side}, card {text.shortened(card, 24)}" if card else side, text.counted(runs, "run"))
 
 
 def runs_chart(measurement: Measurement) -> Chart:

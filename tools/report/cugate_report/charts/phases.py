@@ -43,7 +43,8 @@ def _panel(phases: list[Measurement], whole: Measurement | None) -> Panel:
 
 
 def phase_panels(measurements: list[Measurement]) -> list[Panel]:
-    timed = {each.identity: each for each in measurements if each.now_us}
+    in_order = sorted(measurements, key=lambda each: (not each.stands_out, natural_order(each.name)))
+    timed = {each.identity: each for each in in_order if each.now_us}
     bodies = grouped((each for each in timed.values() if each.is_phase), lambda each: each.identity._replace(series=""))
     return [
         _panel(sorted(phases, key=lambda each: natural_order(each.series)), timed.get(body))

@@ -13,6 +13,8 @@ from .styles import BASELINE, FLAGGED, SERIES_COUNT, series_style
 Curve = tuple[str, list[Measurement]]
 Quantity = Callable[[Measurement], float | None]
 
+# Beyond this multiple of the best rate, a line at the peak would flatten the curves, as it does for transfers.
+_FARTHEST_PEAK = 10
 _RATES: dict[str, Callable[[Throughput], float | None]] = {
     "B": lambda rates: rates.bytes_per_s,
     "FLOP": lambda rates: rates.flops_per_s,
@@ -78,12 +80,16 @@ class _Sweep:
         places = [place for mark in marks for place, _ in mark.points]
         if not places:
             return None
+        fastest = max(value for mark in marks for _, value in mark.points)
         peaks = {each.peak_bytes_per_s for each in self.members if each.peak_bytes_per_s and of == "B"}
+        note = ""
+        if peaks and min(peaks) > _FARTHEST_PEAK * fastest:
+            note, peaks = f"The device's peak is {text.rate(min(peaks), of)}.", set()
         ends = (min(places), max(places)) if self.numeric else (0, len(self.names))
         marks.append(Mark("rules", [(end, peak) for peak in sorted(peaks) for end in ends], BASELINE, "device peak"))
         rates = [value for mark in marks for _, value in mark.points]
         size, unit = text.rate_unit(max(rates), of)
-        return self._chart(f"Throughput by {self.axis}", linear_axis(rates, unit, size, from_zero=True), marks)
+        return self._chart(f"Throughput by {self.axis}", linear_axis(rates, unit, size, from_zero=True), marks, note)
 
     def charts(self) -> list[Chart]:
         return [self.time_chart(), *filter(None, [next(filter(None, map(self.rate_chart, _RATES)), None)])]
@@ -100,7 +106,7 @@ def _curves(members: list[Measurement], axis: str) -> list[Curve]:
 
 
 def sweep_panels(measurements: list[Measurement]) -> list[Panel]:
-    swept = (each for each in measurements if each.axes and each.now_us and not each.limit)
+    swept = (each for each in measurements if each.axes and each.now_us and not each.limit and not each.is_phase)
     panels = []
     for (device, _, test), members in grouped(swept, lambda each: (each.device, each.target, each.test)).items():
         sweeps = [

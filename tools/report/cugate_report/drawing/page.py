@@ -15,7 +15,7 @@ from .. import __version__, digest, tables, text
 from ..charts import styles
 from ..charts.changes import change_axis, change_marks
 from ..charts.chart import Axis, Chart, Panel, row_middle
-from ..charts.measurement import measurement_panel
+from ..charts.measurement import measurement_panel, runs_chart
 from ..contents import Contents
 from ..model import Measurement
 from ..progress import tracked
@@ -59,7 +59,7 @@ def _entries(measurements: list[Measurement], axis: Axis) -> Iterator[_Entry]:
 
 def write_page(contents: Contents, path: Path) -> None:
     templates = Environment(loader=FunctionLoader(_template), autoescape=True, undefined=StrictUndefined)
-    templates.globals.update(text=text, tables=tables, styles=styles, svg=svg)
+    templates.globals.update(text=text, tables=tables, styles=styles, svg=svg, runs_chart=runs_chart)
     measurements = contents.measurements
     anchors = _anchors(measurements)
     axis = change_axis(measurements)
@@ -71,6 +71,7 @@ def write_page(contents: Contents, path: Path) -> None:
         tally=digest.tally(measurements),
         culprits=digest.culprits(measurements),
         devices=sorted({each.device for each in measurements if each.device}),
+        names_repeat=len({each.name for each in measurements}) < len(measurements),
         commits=sorted({text.commit(each.commit) for each in measurements if each.commit}),
         anchor=lambda measurement: anchors[id(measurement)],
         change_axis=axis,
