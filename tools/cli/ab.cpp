@@ -30,7 +30,7 @@ struct side {
   results run(const std::set<core::identity>& ids, core::worker_task task) const {
     core::worker_job job{{executable}, {}, task, source};
     for (const auto& id : ids) job.tests.push_back(tests.at(id));
-    return core::run_worker(job);
+    return task == core::worker_task::measure ? core::run_in_company(job) : core::run_worker(job);
   }
 
   void measure(const std::set<core::identity>& ids) {
@@ -57,22 +57,33 @@ core::judged one_sided(core::result measured, const char* which, const core::pol
 std::vector<core::judged> judge_sides(const results& base, results head, const core::policy& rules,
                                       bool gate_advisory) {
   std::vector<core::judged> items;
-  core::baseline_suite suite;
+  std::set<core::identity> broken;  // tests, whose other results then say nothing
+  const auto add_error = [&](const core::result& measured) {
+    broken.insert(test_of(measured.id));
+    items.push_back(core::judge_against(measured, {}, rules));
+  };
   std::set<core::identity> in_head;
-  for (const auto& measured : head) in_head.insert(measured.id);
+  for (const auto& measured : head) {
+    in_head.insert(measured.id);
+    if (!measured.error.empty()) add_error(measured);
+  }
+  const auto broken_in_head = broken;
   for (auto measured : base) {
     // Both sides share the load of a busy card, but not evenly enough to compare.
-    const bool usable = !measured.runs.empty() && !core::entry_from(measured).cards.empty();
-    if (usable && measured.limit.empty()) suite.entries[measured.id] = core::entry_from(measured);
-    if (!usable && measured.skipped.empty()) {
-      measured.error =
-          cat("in the base build: ", measured.error.empty() ? "another process was using the GPU" : measured.error);
-      items.push_back(core::judge_against(measured, {}, rules));
-    } else if (usable && in_head.count(measured.id) == 0) {
-      items.push_back(one_sided(measured, "the base build", rules));
-    }
+    const bool busy = !measured.runs.empty() && core::entry_from(measured).cards.empty();
+    if ((measured.error.empty() && !busy) || broken_in_head.count(test_of(measured.id)) != 0) continue;
+    measured.error = cat("in the base build: ", busy ? "another process was using the GPU" : measured.error);
+    add_error(measured);
+  }
+
+  core::baseline_suite suite;
+  for (const auto& measured : base) {
+    if (measured.runs.empty() || broken.count(test_of(measured.id)) != 0) continue;
+    if (measured.limit.empty()) suite.entries[measured.id] = core::entry_from(measured);
+    if (in_head.count(measured.id) == 0) items.push_back(one_sided(measured, "the base build", rules));
   }
   for (auto& measured : head) {
+    if (broken.count(test_of(measured.id)) != 0) continue;
     if (gate_advisory) measured.assertion.advisory.reset();
     const bool alone = !measured.runs.empty() && measured.limit.empty() && suite.find(measured.id) == nullptr;
     items.push_back(alone ? one_sided(measured, "the head build", rules) : core::judge_against(measured, suite, rules));

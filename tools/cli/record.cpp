@@ -35,20 +35,6 @@ std::vector<core::test_case> tests_with(const std::vector<core::test_case>& test
 
 bool has_error(const core::result& measured) { return !measured.error.empty(); }
 
-// One process runs all tests, since starting CUDA costs more than most of them. A crash takes the later ones with it,
-// so a test that failed in company is run again alone before it is blamed.
-results measure_once(core::worker_job job) {
-  auto measured = core::run_worker(job);
-  if (job.tests.size() == 1) return measured;
-  for (const auto& test : tests_with(job.tests, measured, has_error)) {
-    const auto is_its = [&test](const core::result& item) { return item.test_case == test.name; };
-    measured.erase(std::remove_if(measured.begin(), measured.end(), is_its), measured.end());
-    job.tests = {test};
-    for (auto& alone : core::run_worker(job)) measured.push_back(std::move(alone));
-  }
-  return measured;
-}
-
 class recorder {
  public:
   recorder(const core::inventory& target, const record_options& options)
@@ -64,7 +50,8 @@ class recorder {
     for (unsigned run = 1; run <= options_.runs && !tests.empty(); ++run) {
       working(cat(target_.target, ": run ", run, " of ", options_.runs, ", ", core::counted(tests.size(), "test")));
       // In a new order each time, so that what a neighbour leaves behind counts as spread and not as level.
-      auto measured = measure_once({{target_.executable}, tests, core::worker_task::measure, target_.source, run});
+      auto measured =
+          core::run_in_company({{target_.executable}, tests, core::worker_task::measure, target_.source, run});
       for (const auto& item : measured) {
         if (has_error(item)) errors.emplace(item.test_case, item.error);
       }

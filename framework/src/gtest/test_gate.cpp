@@ -90,7 +90,8 @@ std::vector<judged> test_gate::judge_test(const test_case& test, registered meas
 std::vector<judged> unjudged(std::vector<result> results, const result& whole) {
   if (results.empty()) {
     results.push_back(whole);
-    if (whole.skipped.empty()) results.back().skipped = cat(whole.name, " has no cugate assertion");
+    if (whole.error.empty() && whole.skipped.empty())
+      results.back().skipped = cat(whole.name, " has no cugate assertion");
   }
   std::vector<judged> items;
   items.reserve(results.size());

@@ -11,12 +11,17 @@ namespace {
 
 std::string brief(const std::string& message) { return join(split(one_line(message.substr(0, 500)), ' '), " "); }
 
+// A compiler cache can make __FILE__ relative to the build tree, which would put an annotation on no file.
+std::string located(const std::string& file, const fs::path& build) {
+  return fs::path(file).is_relative() && fs::exists(build / file) ? (build / file).lexically_normal().string() : file;
+}
+
 }  // namespace
 
 test_record::test_record(const detail::target_info& target, const detail::test_info& test, const revision& measured,
                          const std::optional<std::string>& ctest_name)
-    : test_(identify(target.name, test)), whole_(result_for_test(test_)) {
-  whole_.file = test.file;
+    : build_(target.build), test_(identify(target.name, test)), whole_(result_for_test(test_)) {
+  whole_.file = located(test.file, build_);
   whole_.line = test.line;
   whole_.commit = measured.commit;
   whole_.dirty = measured.dirty;
@@ -31,6 +36,7 @@ void test_record::note_ending(const detail::test_ending& ending) {
 
 void test_record::note_error(const std::string& why) {
   if (whole_.error.empty()) whole_.error = why;
+  if (!whole_.error.empty()) whole_.skipped.clear();
 }
 
 void test_record::note_absence(const std::string& why) {
@@ -43,6 +49,7 @@ void test_record::adopt(std::vector<result>& measurements) const {
     series.id = {test_.id.target, test_.id.test, test_.id.axes, series.id.label, series.id.series};
     series.name = measurement_name(test_.name, series.id);
     series.test_case = test_.name;
+    series.file = located(series.file, build_);
     series.commit = whole_.commit;
     series.dirty = whole_.dirty;
     series.rerun = whole_.rerun;

@@ -32,6 +32,7 @@ class test_record {
   void adopt(std::vector<result>& measurements) const;
 
  private:
+  fs::path build_;
   test_case test_;
   result whole_;
 };

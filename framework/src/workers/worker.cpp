@@ -14,6 +14,8 @@
 namespace cugate::core {
 namespace {
 
+constexpr const char* not_run = "the test did not run";
+
 command steered(std::vector<std::string> words, const char* mode, const fs::path& output) {
   command call{std::move(words), {{mode_variable, mode}, {output_variable, output.string()}}};
   // Each of these would change which tests run, or overwrite the parent's report.
@@ -80,7 +82,29 @@ std::vector<result> run_worker(const worker_job& job) {
   for (const auto& test : job.tests) {
     if (heard.count(test.name) != 0) continue;
     results.push_back(result_for_test(test));
-    results.back().error = cat("the test did not run: its process ", how_it_ended(ended));
+    results.back().error = cat(not_run, ": its process ", how_it_ended(ended));
+  }
+  return results;
+}
+
+std::vector<result> run_in_company(const worker_job& job) {
+  auto results = run_worker(job);
+  if (job.tests.size() == 1) return results;
+  for (const auto& test : job.tests) {
+    const auto is_its = [&test](const result& item) { return item.test_case == test.name; };
+    const auto broken = std::find_if(results.begin(), results.end(),
+                                     [&](const result& item) { return is_its(item) && !item.error.empty(); });
+    if (broken == results.end()) continue;
+    const auto error = broken->error;
+    results.erase(std::remove_if(results.begin(), results.end(), is_its), results.end());
+    auto alone = job;
+    alone.tests = {test};
+    for (auto& again : run_worker(alone)) {
+      if (again.error.empty() && !starts_with(error, not_run)) {
+        again.warnings.push_back("it passed alone, but not in one process with other tests: " + error);
+      }
+      results.push_back(std::move(again));
+    }
   }
   return results;
 }

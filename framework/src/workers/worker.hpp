@@ -35,6 +35,10 @@ struct worker_job {
 /// A diagnosing worker's results hold a profile and counters, and no runs.
 std::vector<result> run_worker(const worker_job& job);
 
+/// The same, for many tests in one process, since starting CUDA costs more than most of them. A crash or a spoiled CUDA
+/// context takes the later ones with it, so a test that failed in company is run again alone before it is blamed.
+std::vector<result> run_in_company(const worker_job& job);
+
 /// Copies profiles, counters and warnings to the results of the same measurements.
 void attach_diagnoses(std::vector<result>& results, const std::vector<result>& diagnoses);
 

@@ -1,0 +1,63 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("cugate_build", "outside_project")
+
+from cugate_build import CugateBuild, git  # noqa: E402
+from outside_project import STEADY, Project  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def cugate():
+    return CugateBuild()
+
+
+@pytest.fixture(scope="session")
+def new_tree(cugate, tmp_path_factory):
+    """Makes build trees of one checkout of project/, against the installed package."""
+    folder = tmp_path_factory.mktemp("outside")
+    prefix = cugate.install_and_move(folder)
+    source = shutil.copytree(Path(__file__).parent / "project", folder / "Ann's project")
+    (source / ".gitignore").write_text("/build/\n/base/\n/shapes/\n")
+    git(source, "init", "--initial-branch=main")
+    git(source, "add", "--all")
+    git(source, "commit", "--message", "start")
+    git(source, "tag", "start")
+    return lambda name: Project(cugate, prefix, source, name)
+
+
+@pytest.fixture(scope="session")
+def main_tree(new_tree):
+    return new_tree("build").build()
+
+
+@pytest.fixture
+def project(main_tree):
+    """Has no tests until it is given a plan, and no baselines."""
+    return main_tree.reset()
+
+
+@pytest.fixture
+def recorded(project):
+    """Sort.Keys and Scan.Sum take 100 us, and have baselines."""
+    project.plan({"Sort.Keys": STEADY, "Scan.Sum": STEADY})
+    project.record()
+    return project
+
+
+@pytest.fixture
+def sort_now(recorded):
+    """Changes Sort.Keys, and runs the gate."""
+
+    def change(steps, *options, **variables):
+        recorded.plan({"Sort.Keys": steps, "Scan.Sum": STEADY})
+        return recorded.gate(*options, **variables)
+
+    return change
+
+
+@pytest.fixture(params=[{}, {"CI": "true"}], ids=["lenient", "strict"])
+def either_mode(request):
+    return request.param
