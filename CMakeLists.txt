@@ -33,4 +33,9 @@ if(CUGATE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(framework/tests)
   add_subdirectory(perf_tests)
+
+  # All that `ctest -L perf` needs, without cugate's own tests.
+  get_target_property(perf_targets cugate_manifest targets)
+  add_custom_target(cugate_gate)
+  add_dependencies(cugate_gate ${perf_targets})
 endif()

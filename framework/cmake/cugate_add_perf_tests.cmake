@@ -87,5 +87,6 @@ function(_cugate_list_target target config)
     file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/CMakeFiles/cugate/for-${config}.targets"
       CONTENT "${CMAKE_SOURCE_DIR}\n$<GENEX_EVAL:$<TARGET_PROPERTY:cugate_manifest,lines>>")
   endif()
+  set_property(TARGET cugate_manifest APPEND PROPERTY targets ${target})
   set_property(TARGET cugate_manifest APPEND_STRING PROPERTY lines "${target}\n$<TARGET_FILE:${target}>\n")
 endfunction()

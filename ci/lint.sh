@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Runs every linter, or those named: format, python, shell, workflows, warnings, tidy. CUGATE_BUILD_DIR replaces ./build.
+set -euo pipefail
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+
+# each <pathspec>... -- <command>... runs the command on the repository's files that match.
+each() {
+  local patterns=()
+  while [[ $1 != -- ]]; do
+    patterns+=("$1")
+    shift
+  done
+  git ls-files -z --cached --others --exclude-standard "${patterns[@]}" | xargs -0 "${@:2}"
+}
+
+configure_strictly() { configure -DCUGATE_WERROR=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null; }
+
+lint_format() {
+  need clang-format-14
+  each '*.cpp' '*.hpp' '*.cu' '*.cuh' -- clang-format-14 --dry-run --Werror
+}
+
+lint_python() {
+  pip_install --requirement ci/requirements.txt --requirement ci/lint-requirements.txt
+  ruff check
+  ruff format --check
+  each 'tools/*.py' ':!*/tests/*' -- mypy --strict --cache-dir "$build/mypy"
+}
+
+lint_shell() {
+  need shellcheck=shellcheck
+  each '*.sh' .ci/run -- shellcheck --external-sources
+}
+
+lint_workflows() {
+  need shellcheck=shellcheck
+  PATH=$PATH:$build/actionlint/bin
+  # Debian has no package of it.
+  command -v actionlint >/dev/null || micromamba create --quiet --yes --prefix "$build/actionlint" -c conda-forge actionlint
+  actionlint -config-file ci/actionlint.yaml ci/github/*.yml
+}
+
+lint_warnings() {
+  configure_strictly
+  cmake --build "$build"
+}
+
+lint_tidy() {
+  need clang-tidy-14
+  configure_strictly
+  # The files that CMake generates have a hyphen in their names.
+  run-clang-tidy-14 -quiet -p "$build" '/\w+\.cpp$' 2>&1 | sed -E '/^clang-tidy|warnings? generated\.$/d'
+}
+
+linters=("$@")
+((${#linters[@]} > 0)) || linters=(format python shell workflows warnings tidy)
+for linter in "${linters[@]}"; do
+  echo "lint: $linter"
+  "lint_$linter"
+done

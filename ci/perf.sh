@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the gate. Arguments go to CMake. CUGATE_BUILD_DIR replaces ./build.
+set -euo pipefail
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+
+is_strict() {
+  local asked=${CUGATE_STRICT:-${CI:+1}}
+  [[ ${asked,,} =~ ^(1|true|on|yes)$ ]]
+}
+
+draw_report() {
+  command -v cugate-report >/dev/null || pip_install --editable tools/report || return
+  cugate-report "$build/cugate-summary/verdicts.json" -o "$build/cugate-summary/report.html" >/dev/null
+}
+
+configure "$@"
+cmake --build "$build" --target cugate_gate
+is_strict || "$build/bin/cugate" record --test-dir "$build" --local
+
+status=0
+ci/gate.sh "$build" || status=$?
+
+echo
+if draw_report &>"$build/cugate-report.log"; then
+  echo "Report: $build/cugate-summary/report.html"
+else
+  echo "No report was drawn, which does not affect the gate; $build/cugate-report.log says why."
+fi
+exit "$status"

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs cugate's own tests. Those that need a GPU skip where there is none.
+# Arguments go to CMake. CUGATE_BUILD_DIR replaces ./build.
+set -euo pipefail
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+
+need ccache=ccache googletest locales
+# Ubuntu has Chromium only as a snap. Without a browser the report's browser tests skip, unless CI is set.
+if grep -qs '^ID=debian' /etc/os-release; then need chromedriver=chromium-driver; fi
+configure -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache "$@"
+pip_install --requirement ci/requirements.txt
+cmake --build "$build"
+ctest --test-dir "$build" --label-exclude perf --parallel "$(nproc)" --no-tests=error --output-on-failure

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Builds, measures, and rewrites the baselines that changed. CUGATE_BUILD_DIR replaces ./build.
+# Arguments go to cugate record:
+#
+#     tools/update_baselines.sh -R Sort --reason "onesweep for small keys"
+set -euo pipefail
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/../ci/common.sh"
+
+# shellcheck disable=SC2119  # the arguments are not for CMake
+configure
+cmake --build "$build" --target cugate_gate
+exec "$build/bin/cugate" record --test-dir "$build" "$@"
