@@ -92,9 +92,8 @@ void write_judged(json& object, const judged& item) {
   put(object, "peak_bytes_per_s", core::json_of(measured.peak_bytes_per_s));
   put(object, "counters", core::json_of(measured.counters));
   if (!measured.runs.empty()) {
-    const double time_us = typical_time_us(measured);
-    object["time_us"] = json_number(time_us, 6);
-    put(object, "throughput", json_of(throughput_of(measured.work, time_us, measured.peak_bytes_per_s)));
+    object["time_us"] = json_number(typical_time_us(measured), 6);
+    put(object, "throughput", json_of(throughput_of(measured)));
   }
   if (item.baseline) object["baseline"] = core::json_of(*item.baseline);
   auto& runs = object["runs"] = json::array();

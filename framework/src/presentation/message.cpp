@@ -9,9 +9,7 @@
 namespace cugate::core {
 namespace {
 
-std::string rates_of(const result& measured) {
-  return throughput_text(throughput_of(measured.work, typical_time_us(measured), measured.peak_bytes_per_s));
-}
+std::string rates_of(const result& measured) { return throughput_text(throughput_of(measured)); }
 
 std::string headline(const judged& item) {
   constexpr std::array<const char*, outcome_names.size()> phrases = {

@@ -1,6 +1,6 @@
 #include "statistics/throughput.hpp"
 
-#include "model/description.hpp"
+#include "statistics/summary.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -15,6 +15,12 @@ throughput throughput_of(const std::map<std::string, double>& work, double time_
                    std::nullopt};
   if (rates.bytes_per_s && peak_bytes_per_s) rates.share_of_peak = *rates.bytes_per_s / *peak_bytes_per_s;
   return rates;
+}
+
+throughput throughput_of(const result& measured) {
+  const bool is_phase =
+      !measured.id.series.empty() && measured.limit.empty() && measured.setup.count("percentile") == 0;
+  return is_phase ? throughput{} : throughput_of(measured.work, typical_time_us(measured), measured.peak_bytes_per_s);
 }
 
 std::string throughput_text(const throughput& rates) {

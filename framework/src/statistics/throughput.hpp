@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "model/result.hpp"
+
 namespace cugate::core {
 
 /// Declared work over time. A rate whose work was not declared is absent.
@@ -16,6 +18,9 @@ struct throughput {
 
 throughput throughput_of(const std::map<std::string, double>& work, double time_us,
                          std::optional<double> peak_bytes_per_s);
+
+/// At the result's typical time. A phase has none, since the work is declared for the whole call.
+throughput throughput_of(const result& measured);
 
 /// "3.050 TB/s (91% of peak), 95.31 Gelem/s", or empty.
 std::string throughput_text(const throughput& rates);
