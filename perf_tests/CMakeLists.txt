@@ -1,3 +1,7 @@
+if(NOT TARGET GTest::gtest)
+  find_package(GTest 1.12 REQUIRED)
+endif()
+
 set(baselines "${PROJECT_SOURCE_DIR}/baselines")
 
 cugate_add_perf_tests(host_perf HOST SOURCES host_test.cpp BASELINES "${baselines}")
@@ -24,10 +28,13 @@ add_gpu_perf_tests(library_perf library_test.cu)
 add_gpu_perf_tests(transfer_perf matmul_strategies_test.cu two_streams_test.cu)
 
 # A target of its own, since loading cuBLAS slows the start of every test in an executable.
-if(TARGET CUDA::cublas)
+find_file(CUGATE_CUBLAS_HEADER cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+if(TARGET CUDA::cublas AND CUGATE_CUBLAS_HEADER)
   add_gpu_perf_tests(gemm_perf gemm_test.cu)
   target_link_libraries(gemm_perf PRIVATE CUDA::cublas)
 endif()
+
+add_subdirectory(../docs/examples manual)
 
 if(nvbench_DIR)
   add_subdirectory(benchmark)

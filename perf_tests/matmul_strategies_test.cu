@@ -104,7 +104,8 @@ TEST_P(MatmulStrategies, HostToHost) {
             std::fill_n(raw(c.host), c.host.size(), 0.0f);
           })
           .bytes_read(2 * a.host.size() * sizeof(float))
-          .bytes_written(c.host.size() * sizeof(float));
+          .bytes_written(c.host.size() * sizeof(float))
+          .max_time(std::chrono::milliseconds(10));
 
   const auto taken = cugate::cold(multiply);
   constexpr const char* why = "depends on the host's bus and CPU, which differ by 27% and more between machines";

@@ -102,7 +102,7 @@ void print(std::ostream& out, const series_handle& taken) {
   for (const auto& part : taken->parts) {
     for (const auto& series : part.series) {
       const auto& run = series.runs.front();
-      const auto rates = core::throughput_text(rates_of(series));
+      const auto rates = core::throughput_text(core::throughput_of(series));
       lines.push_back(cat(core::measurement_name("", series.id).substr(1), ": ", core::duration_text(run.time_us), ", ",
                           core::counted(run.samples_us.size(), "sample"), rates.empty() ? "" : ", ", rates));
     }

@@ -99,13 +99,11 @@ detail::series_list::part make_series(result common, const detail::workload_spec
   return made;
 }
 
-void check_first_call(samples& taken, double first_call_us, double notable_us) {
+void check_first_call(std::vector<std::string>& warnings, double first_us, double later_us, double notable_us) {
   constexpr double suspicious_factor = 4;
-  const double later_us = median(taken.us);
-  if (first_call_us < suspicious_factor * later_us || first_call_us < later_us + notable_us) return;
-  taken.warnings.push_back(cat("the first call took ", duration_text(first_call_us), " and later ones ",
-                               duration_text(later_us),
-                               "; if the body uses up its input, restore it with .reset(...) and measure cold"));
+  if (first_us < suspicious_factor * later_us || first_us < later_us + notable_us) return;
+  warnings.push_back(cat("the first call took ", duration_text(first_us), " and later ones ", duration_text(later_us),
+                         "; if the body uses up its input, restore it with .reset(...) and measure cold"));
 }
 
 }  // namespace cugate::core

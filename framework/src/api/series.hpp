@@ -32,6 +32,6 @@ sampling_rules rules_for(const std::vector<detail::workload_spec>& specs);
 detail::series_list::part make_series(result common, const detail::workload_spec& spec, samples taken);
 
 /// Warns if the first call took several times as long as the later ones, and at least `notable_us` more.
-void check_first_call(samples& taken, double first_call_us, double notable_us);
+void check_first_call(std::vector<std::string>& warnings, double first_us, double later_us, double notable_us);
 
 }  // namespace cugate::core

@@ -69,7 +69,8 @@ std::string reason_against_baseline(const verdict& decided) {
     case outcome::improved:
       return cat(percent_text(-numbers.change), " faster");
     case outcome::pass:
-      return cat("within ", allowed, "; a slowdown of ", percent_text(numbers.detectable), " would have been caught");
+      return cat(numbers.change < -numbers.tolerance ? "perhaps faster" : "within " + allowed, "; a slowdown of ",
+                 percent_text(numbers.detectable), " would have been caught");
     default:
       return cat("too noisy to tell: the change lies between ", change_text(numbers.low), " and ",
                  change_text(numbers.high), ", and the tolerance is ", allowed);

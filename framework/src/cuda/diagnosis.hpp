@@ -14,8 +14,10 @@ struct body_pass {
   std::function<void()> call;     // does not wait
 };
 
-/// Both throw cugate::error where CUPTI is missing or the driver denies it.
+/// Each throws cugate::error where CUPTI is missing or the driver denies it.
 profile profile_of(const body_pass& pass);
+/// The sum of one call's kernels and copies, which leaves out loading them.
+double device_time_of(const body_pass& pass);
 std::map<std::string, double> hardware_counters_of(const body_pass& pass);
 
 }  // namespace cugate::core

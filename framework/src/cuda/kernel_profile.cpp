@@ -75,6 +75,17 @@ std::string short_name(const std::string& mangled) {
 
 }  // namespace
 
+double device_time_of(const body_pass& pass) {
+  const auto trace = activity_trace::shared();
+  pass.prepare();
+  trace->collect();
+  pass.call();
+  wait_for_device();
+  std::uint64_t ns = 0;
+  for (const auto& record : trace->collect()) ns += record.end_ns - record.start_ns;
+  return static_cast<double>(ns) / 1e3;
+}
+
 profile profile_of(const body_pass& pass) {
   const auto trace = activity_trace::shared();
   std::map<std::string, CUfunction> functions;

@@ -11,6 +11,7 @@
 #include "cuda/diagnosis.hpp"
 #include "cuda/gpu_source.hpp"
 #include "cuda/nvtx.hpp"
+#include "statistics/summary.hpp"
 #include "support/text.hpp"
 #include "support/variables.hpp"
 
@@ -43,10 +44,14 @@ core::result describe(cache state, const workload_spec& spec) {
   return common;
 }
 
-core::samples profile_once(core::gpu_body& body) {
+void prepare(core::gpu_body& body) {
   body.reset_alone();
   body.queue_flush();
   core::wait_for_device();
+}
+
+core::samples profile_once(core::gpu_body& body) {
+  prepare(body);
   CUGATE_CUDA_CALL(cudaProfilerStart());
   body.call_as_sample();
   core::wait_for_device();
@@ -54,14 +59,12 @@ core::samples profile_once(core::gpu_body& body) {
   return body.watch().read(1);
 }
 
-void diagnose(core::gpu_body& body, core::result& described) {
-  const core::body_pass pass{[&body] {
-                               body.watch().read(1);
-                               body.reset_alone();
-                               body.queue_flush();
-                               core::wait_for_device();
-                             },
-                             [&body] { body.call_as_sample(); }};
+core::samples diagnose(core::gpu_body& body, core::result& described) {
+  const auto prepare_anew = [&body] {
+    body.watch().read(1);
+    prepare(body);
+  };
+  const core::body_pass pass{prepare_anew, [&body] { body.call_as_sample(); }};
   const auto attempt = [&described](const char* what, const auto& action) {
     try {
       action();
@@ -71,10 +74,44 @@ void diagnose(core::gpu_body& body, core::result& described) {
       described.warnings.push_back(cat(what, " are unavailable: ", failure.what()));
     }
   };
-  attempt("kernel details", [&] { described.profile = core::profile_of(pass); });
+  attempt("kernel details", [&] {
+    // A timed process cannot tell a synchronising body's first work from the loading of its kernels. This one can.
+    const double first_us = core::device_time_of(pass);
+    described.profile = core::profile_of(pass);
+    if (!body.spec().reset && described.profile->calls.at("synchronisations") > 0) {
+      core::check_first_call(described.warnings, first_us, core::device_time_of(pass), first_launch_us);
+    }
+  });
   if (body.spec().hardware_counters) {
     attempt("hardware counters", [&] { described.counters = core::hardware_counters_of(pass); });
   }
+  prepare_anew();
+  pass.call();  // so that the test has a measurement to go on with
+  core::wait_for_device();
+  return body.watch().read(1);
+}
+
+std::vector<core::samples> sample(std::deque<core::gpu_body>& bodies, core::sampling_rules rules,
+                                  std::vector<core::result>& described) {
+  static double full_clock_mhz = 0;
+  rules.full_clock_mhz = full_clock_mhz;
+  std::vector<core::body_traits> traits;
+  std::deque<core::gpu_source> sources;
+  std::vector<core::sample_source*> pointers;
+  for (auto& body : bodies) {
+    traits.push_back(core::probe(body));
+    pointers.push_back(&sources.emplace_back(body, traits.back()));
+  }
+  auto taken = core::sample_as_the_mode_asks(pointers, rules);
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const auto& spec = bodies[i].spec();
+    if (!spec.reset && !spec.takes_stopwatch && !spec.timer && spec.method != method::cupti) {
+      core::check_first_call(taken[i].warnings, traits[i].first_call_us, core::median(taken[i].us), first_launch_us);
+    }
+    if (sources[i].synchronises()) described[i].software["synchronises"] = "yes";
+    full_clock_mhz = std::max(full_clock_mhz, taken[i].clocks_mhz.back());
+  }
+  return taken;
 }
 
 // Where times are not the purpose, a method that needs CUPTI would only compete for it.
@@ -90,7 +127,6 @@ std::vector<workload_spec> as_measured(std::vector<workload_spec> specs) {
 }  // namespace
 
 series_handle measure_on_gpu(cache state, const std::vector<workload_spec>& specs) {
-  static double full_clock_mhz = 0;
   auto rules = core::rules_for(specs);
   if (state == cache::cold && specs.front().method == method::graph_replay) {
     throw error(
@@ -106,7 +142,6 @@ series_handle measure_on_gpu(cache state, const std::vector<workload_spec>& spec
   rules.largest_batch = state == cache::hot ? largest_batch : 1;
   rules.overhead_us = state == cache::cold ? flush_us : 0;
   rules.resolution_us = core::prior_for(described.front()).floor_us / 10;
-  rules.full_clock_mhz = full_clock_mhz;
 
   const auto measured = as_measured(specs);
   const core::workbench bench(state, specs.front().flush.value_or(flush::read));
@@ -116,24 +151,10 @@ series_handle measure_on_gpu(cache state, const std::vector<workload_spec>& spec
   std::vector<core::samples> taken;
   if (core::current_mode() == core::mode::profile) {
     std::transform(bodies.begin(), bodies.end(), std::back_inserter(taken), profile_once);
+  } else if (core::current_mode() == core::mode::diagnose) {
+    std::transform(bodies.begin(), bodies.end(), described.begin(), std::back_inserter(taken), diagnose);
   } else {
-    std::vector<core::body_traits> traits;
-    std::deque<core::gpu_source> sources;
-    std::vector<core::sample_source*> pointers;
-    for (auto& body : bodies) {
-      traits.push_back(core::probe(body));
-      pointers.push_back(&sources.emplace_back(body, traits.back()));
-    }
-    taken = core::sample_as_the_mode_asks(pointers, rules);
-    for (std::size_t i = 0; i < specs.size(); ++i) {
-      if (core::current_mode() == core::mode::diagnose) {
-        diagnose(bodies[i], described[i]);
-      } else if (!specs[i].reset && !specs[i].takes_stopwatch && specs[i].method != method::cupti) {
-        core::check_first_call(taken[i], traits[i].first_call_us, first_launch_us);
-      }
-      if (sources[i].synchronises()) described[i].software["synchronises"] = "yes";
-      full_clock_mhz = std::max(full_clock_mhz, taken[i].clocks_mhz.back());
-    }
+    taken = sample(bodies, rules, described);
   }
 
   auto made = std::make_shared<series_list>();

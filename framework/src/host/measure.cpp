@@ -7,6 +7,7 @@
 #include "comparison/noise.hpp"
 #include "host/cpu.hpp"
 #include "sampling/recorder.hpp"
+#include "statistics/summary.hpp"
 
 namespace cugate::detail {
 namespace {
@@ -89,7 +90,9 @@ series_handle measure_on_host(cache state, const std::vector<workload_spec>& spe
   auto made = std::make_shared<series_list>();
   for (std::size_t i = 0; i < specs.size(); ++i) {
     constexpr double page_faults_us = 2000;
-    if (!specs[i].reset) core::check_first_call(taken[i], sources[i].first_call_us(), page_faults_us);
+    if (!specs[i].reset) {
+      core::check_first_call(taken[i].warnings, sources[i].first_call_us(), core::median(taken[i].us), page_faults_us);
+    }
     made->parts.push_back(core::make_series(common, specs[i], std::move(taken[i])));
   }
   return made;

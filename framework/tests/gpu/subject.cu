@@ -83,6 +83,14 @@ TEST(Subject, Counters) {
                                     }).hardware_counters()));
 }
 
+TEST(Subject, UsesUpItsInput) {
+  double us = 2000;
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
+    spin(std::exchange(us, 20), on.stream());
+    CUGATE_CUDA_CALL(cudaStreamSynchronize(on.stream()));
+  }));
+}
+
 TEST(Subject, IllegalAccess) {
   EXPECT_NO_REGRESSION(cugate::cold([](launch& on) { store<<<1, 1, 0, on.stream()>>>(nullptr); }));
 }

@@ -138,6 +138,11 @@ def test_delay_is_attributed_to_its_phase(fresh):
     }
 
 
+def test_synchronising_body_that_uses_up_its_input_is_pointed_to_reset(fresh):
+    fresh.run("UsesUpItsInput", CUGATE_STRICT=1)
+    assert "restore it with .reset(" in fresh.output
+
+
 def test_illegal_access_fails_and_is_never_recorded(fresh):
     assert fresh.run("IllegalAccess") == 1
     assert "cudaErrorIllegalAddress" in fresh.output
