@@ -9,7 +9,10 @@ cd "$root"
 need ccache=ccache googletest locales
 # Ubuntu has Chromium only as a snap. Without a browser the report's browser tests skip, unless CI is set.
 if grep -qs '^ID=debian' /etc/os-release; then need chromedriver=chromium-driver; fi
-configure -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache "$@"
+# The packaging tests compile cugate again. As variables, these leave the settings of an existing tree alone.
+export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}
+export CMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CUDA_COMPILER_LAUNCHER:-ccache}
+configure "$@"
 pip_install --requirement ci/requirements.txt
 cmake --build "$build"
 ctest --test-dir "$build" --label-exclude perf --parallel "$(nproc)" --no-tests=error --output-on-failure

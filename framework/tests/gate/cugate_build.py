@@ -62,5 +62,5 @@ class CugateBuild:
         return run(self.cmake, *words, status=status).stdout
 
     def build(self, build, *options):
-        # From the folder above, a compiler cache sees the same paths each time.
-        run(self.cmake, "--build", build, *options, CCACHE_BASEDIR=build.parent.parent, timeout=1200)
+        # With paths from the test's own folder, a compiler cache sees the same ones each time.
+        run(self.cmake, "--build", build, *options, CCACHE_BASEDIR=build.parent, timeout=2400)

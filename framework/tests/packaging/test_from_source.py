@@ -1,0 +1,65 @@
+"""add_subdirectory and FetchContent. Each compiles all of cugate, so each covers many things at once."""
+
+import re
+import shutil
+
+from cugate_build import SOURCE, git, run
+from parent_project import Parent
+
+GOOGLETESTS_OWN = "-DGTEST_HAS_PTHREAD=1"
+
+
+def assert_nothing_leaks(parent, settings, tmp_path):
+    alone = Parent(parent.cugate, tmp_path / "alone")
+    alone.configure(**settings | {"WAY": ""})
+    assert parent.flags("app.cpp") == alone.flags("app.cpp")
+
+    added = [flag for flag in parent.flags("host_test.cpp") if flag not in [*alone.flags("app.cpp"), GOOGLETESTS_OWN]]
+    assert [flag for flag in added if flag.startswith(("-W", "-f", "-D", "-std"))] == []
+    assert [flag for flag in added if "framework/src" in flag] == []
+
+    listed = set(re.findall(r"Test +#\d+: (\S+)", parent.ctest("-C", parent.config, "--show-only")))
+    assert listed - {"Scale.Floats"} == {"app", "cugate.begin", "cugate.summary", "Parse.Config"}
+    run(parent.cugate.cmake, "--install", parent.tree, "--config", parent.config, "--prefix", tmp_path / "installed")
+    assert [path.name for path in (tmp_path / "installed").rglob("*") if path.is_file()] == ["app"]
+
+
+def test_add_subdirectory_in_cpp17_with_cuda_if_there_is_any(cugate, parent, with_cuda, tmp_path):
+    # As in the build under test, so that its compiler cache answers.
+    same = {name: cugate.cache[name] for name in ("CUGATE_CUDA", "CUGATE_WERROR", "CMAKE_CXX_FLAGS_RELEASE")}
+    settings = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_CXX_STANDARD": 17} | same | with_cuda
+    parent.configure(WAY="add_subdirectory", FROM=SOURCE, **settings)
+    parent.build()
+    parent.assert_gate_works(standard=17)
+    assert_nothing_leaks(parent, settings, tmp_path)
+    if with_cuda:
+        parent.assert_gpu_test_starts()
+
+
+def test_a_parent_keeps_its_empty_build_type(parent):
+    parent.configure(WAY="add_subdirectory", FROM=SOURCE, CUGATE_CUDA="OFF")
+    assert "CMAKE_BUILD_TYPE:STRING=\n" in (parent.tree / "CMakeCache.txt").read_text()
+
+
+def test_fetchcontent_in_cpp20_with_several_configurations(parent, tmp_path):
+    origin = tmp_path / "origin"
+    for folder in ("framework", "tools/cli"):
+        shutil.copytree(SOURCE / folder, origin / folder)
+    shutil.copy(SOURCE / "CMakeLists.txt", origin)
+    git(origin, "init", "--initial-branch=main")
+    git(origin, "add", "--all")
+    git(origin, "commit", "--message", "cugate")
+
+    settings = {"generator": "Ninja Multi-Config", "CMAKE_CXX_STANDARD": 20, "CUGATE_CUDA": "OFF"}
+    settings |= {"CMAKE_CONFIGURATION_TYPES": "Release;Debug", "CMAKE_CXX_FLAGS_RELEASE": "-O0"}
+    parent.configure(WAY="FetchContent", FROM=origin.as_uri(), **settings)
+    parent.build()
+    parent.assert_gate_works(standard=20)
+    assert_nothing_leaks(parent, settings, tmp_path)
+
+    assert "The gate holds" in parent.ctest("-C", "release", "-L", "perf")
+    assert "host_perf.NOT_LISTED (Not Run)" in parent.ctest("-C", "Debug", "-L", "perf", status=8)
+    for options in ([], ["-C", "Typo"]):
+        assert "has several configurations" in parent.ctest(*options, "-L", "perf", status=8)
+    assert "as in -C Release" in parent.tool("record", "--test-dir", parent.tree, status=2)
+    assert " -C Release --output-on-failure" in parent.ctest("-C", "Release", "-L", "perf", status=8, TIME_US=200)
