@@ -15,8 +15,6 @@ each() {
   git ls-files -z --cached --others --exclude-standard "${patterns[@]}" | xargs -0 "${@:2}"
 }
 
-configure_strictly() { configure -DCUGATE_WERROR=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null; }
-
 lint_format() {
   need clang-format-14
   each '*.cpp' '*.hpp' '*.cu' '*.cuh' -- clang-format-14 --dry-run --Werror
@@ -26,7 +24,7 @@ lint_python() {
   pip_install --requirement ci/requirements.txt --requirement ci/lint-requirements.txt
   ruff check
   ruff format --check
-  each 'tools/*.py' ':!*/tests/*' -- mypy --strict --cache-dir "$build/mypy"
+  each 'tools/*.py' ':!tools/*/tests/*' -- mypy --strict --follow-imports=silent --cache-dir "$build/mypy"
 }
 
 lint_shell() {
@@ -43,13 +41,13 @@ lint_workflows() {
 }
 
 lint_warnings() {
-  configure_strictly
+  configure -DCUGATE_WERROR=ON >/dev/null
   cmake --build "$build"
 }
 
 lint_tidy() {
   need clang-tidy-14
-  configure_strictly
+  configure -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
   # The files that CMake generates have a hyphen in their names.
   run-clang-tidy-14 -quiet -p "$build" '/\w+\.cpp$' 2>&1 | sed -E '/^clang-tidy|warnings? generated\.$/d'
 }
