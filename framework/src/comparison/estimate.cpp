@@ -98,6 +98,7 @@ estimate estimate_against(const baseline_entry& baseline, const std::vector<run>
   const double visits = 1 / static_cast<double>(reference.size()) + 1 / static_cast<double>(now.size());
   if (matching.empty()) {
     found.of_cards = {card.value * visits, card.df};
+    found.on_new_card = true;
   } else if (!interleaved) {
     found.of_cards = {std::max(known.card.value * visit_share, prior.drift * prior.drift) * visits, card.df};
   }

@@ -17,6 +17,7 @@ struct estimate {
   variance of_runs;
   variance of_cards;
   bool spread_assumed = false;
+  bool on_new_card = false;
 
   /// The one-sided margin that the error in `shift` exceeds with probability `alpha`, had there been `run_count` runs.
   double margin(double alpha, std::size_t run_count) const;

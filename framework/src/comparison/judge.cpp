@@ -28,12 +28,17 @@ verdict uncompared(outcome kind, std::string reason) {
   return found;
 }
 
+// The least shift that is beyond doubt.
+double strict_margin(const estimate& found, std::size_t runs) {
+  return std::max(found.margin(strict_alpha, runs), found.on_new_card ? std::log1p(odd_card_step) : 0);
+}
+
 // `bar` is the slowdown that counts: the tolerance against a baseline, and zero against a limit.
 verdict decide(const estimate& found, const resolved_tolerance& allowed, double bar) {
   const double margin = found.margin(alpha);
   const double threshold = std::log1p(bar);
   const bool beyond_doubt =
-      std::abs(found.shift) - margin > threshold && std::abs(found.shift) > found.margin(strict_alpha);
+      std::abs(found.shift) - margin > threshold && std::abs(found.shift) > strict_margin(found, found.runs);
 
   verdict decided;
   if (beyond_doubt) {
@@ -60,7 +65,12 @@ verdict decide(const estimate& found, const resolved_tolerance& allowed, double 
   return decided;
 }
 
-std::string reason_against_baseline(const verdict& decided) {
+// Clearly over the tolerance, and still no more than an odd card would explain.
+bool may_be_the_card(const estimate& found, const comparison& numbers) {
+  return found.on_new_card && numbers.low > numbers.tolerance && numbers.change < odd_card_step;
+}
+
+std::string reason_against_baseline(const verdict& decided, const estimate& found) {
   const auto& numbers = *decided.comparison;
   const auto allowed = percent_text(numbers.tolerance);
   switch (decided.kind) {
@@ -72,6 +82,11 @@ std::string reason_against_baseline(const verdict& decided) {
       return cat(numbers.change < -numbers.tolerance ? "perhaps faster" : "within " + allowed, "; a slowdown of ",
                  percent_text(numbers.detectable), " would have been caught");
     default:
+      if (may_be_the_card(found, numbers)) {
+        return cat(percent_text(numbers.change),
+                   " slower on a card that the baseline has not seen, and a card can differ "
+                   "by that much; cugate ab tells which it is, and cugate record --add adds the card");
+      }
       return cat("too noisy to tell: the change lies between ", change_text(numbers.low), " and ",
                  change_text(numbers.high), ", and the tolerance is ", allowed);
   }
@@ -127,7 +142,8 @@ verdict judge_runs(const result& measured, const std::vector<run>& runs, const b
   const auto found = estimate_against(*baseline, runs, prior, rules.interleaved);
   const auto allowed = resolve_tolerance(rules, measured, suite, found.reference_us);
   auto decided = decide(found, allowed, std::max(allowed.share, 1e-9));
-  decided.reason = reason_against_baseline(decided);
+  decided.reason = reason_against_baseline(decided, found);
+  decided.comparison->hopeless |= found.runs >= confirming_runs && may_be_the_card(found, *decided.comparison);
   decided.differences = explaining_differences(*baseline, measured);
   judge_host_time(decided, measured.assertion, *baseline, runs);
 
@@ -236,7 +252,7 @@ bool wants_another_run(const verdict& so_far, std::size_t attempts, const policy
 double detectable_slowdown(const estimate& found, double tolerance) {
   const auto runs = std::max(found.runs, confirming_runs);
   const double margin = found.margin(alpha, runs);
-  return std::expm1(std::max(std::log1p(tolerance) + margin, found.margin(strict_alpha, runs)) + margin);
+  return std::expm1(std::max(std::log1p(tolerance) + margin, strict_margin(found, runs)) + margin);
 }
 
 bool can_pass(const estimate& found, double tolerance) {

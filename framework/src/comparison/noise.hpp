@@ -23,6 +23,10 @@ noise_prior prior_for(const description& measured);
 /// A variance with fewer degrees of freedom than this, which ten runs give, is filled up with the prior.
 constexpr double enough_df = 9;
 
+/// Differences between cards have a heavy tail, which a few cards cannot reveal: a kernel bound by L2 atomics agreed to
+/// 0.1% on four H100s, and differed by 3.3% between two others. So on an unseen card no smaller change is beyond doubt.
+constexpr double odd_card_step = 0.035;
+
 std::vector<card_runs> runs_by_card(const std::vector<run>& runs);
 double log_level(const card_runs& card);
 /// Cards count equally, however many runs each has.

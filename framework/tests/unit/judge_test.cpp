@@ -65,6 +65,14 @@ TEST(Judge, AnUnseenOrUnnamedCardWidensTheInterval) {
   EXPECT_EQ(width(""), width("b"));
 }
 
+TEST(Judge, AStepThatAnOddCardExplainsIsNoRegressionOnANewOne) {
+  const std::vector<double> slower(6, 103.3);
+  EXPECT_EQ(kind_of(result_of(slower, "a")), outcome::regressed);
+  const auto on_new = judge(result_of(slower, "b"), at_100, strictly());
+  EXPECT_TRUE(on_new.kind == outcome::inconclusive && !on_new.fails && contains(on_new.reason, "has not seen"));
+  EXPECT_EQ(kind_of(result_of({104, 104}, "b")), outcome::regressed);
+}
+
 TEST(Judge, AKnownCardIsComparedWithItself) {
   auto pooled_runs = result_of(ten_around(100));
   for (const auto& taken : result_of(ten_around(101), "b").runs) pooled_runs.runs.push_back(taken);

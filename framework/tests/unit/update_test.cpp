@@ -62,7 +62,7 @@ TEST(Sensitivity, WarnsOfNoiseAndNamesAToleranceThatWouldDo) {
   const auto quiet = suite_from(result_of(ten_around(100)));
   const auto sharp = sensitivity_of(quiet.entries.begin()->second, quiet);
   EXPECT_TRUE(sharp.warning.empty());
-  EXPECT_TRUE(0.02 < sharp.detectable && sharp.detectable < sharp.detectable_on_new && sharp.detectable_on_new < 0.04);
+  EXPECT_TRUE(0.02 < sharp.detectable && sharp.detectable < sharp.detectable_on_new && sharp.detectable_on_new < 0.045);
 
   auto noisy = suite_from(result_of(ten_around(100, 0.05)));
   const auto warning = sensitivity_of(noisy.entries.begin()->second, noisy).warning;
