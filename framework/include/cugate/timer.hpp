@@ -21,6 +21,7 @@ class stopwatch {
  public:
   stopwatch(const stopwatch&) = delete;
   stopwatch& operator=(const stopwatch&) = delete;
+  virtual ~stopwatch() = default;
 
   /// The measurement's time becomes the sum of what lies between each start() and its stop().
   virtual void start() = 0;
@@ -44,7 +45,6 @@ class stopwatch {
 
  protected:
   stopwatch() = default;
-  ~stopwatch() = default;
 
  private:
   virtual std::size_t open(std::string_view name, bool on_host) = 0;
