@@ -57,6 +57,7 @@ void add_kept_results(series_map& all, const history_options& options, const std
       const auto& stamp = stamps.at(kept.commit);
       if (stamp && since && stamp->seconds < since->seconds) continue;
       std::vector<double> times;
+      times.reserve(times_by_run.size());
       for (const auto& item : times_by_run) times.push_back(item.second);
       series.results.push_back({kept.source, kept.commit, stamp ? stamp->date : "", core::median(times)});
     }
