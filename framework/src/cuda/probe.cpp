@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/mode.hpp"
+#include "statistics/summary.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -37,6 +38,23 @@ double plain_call(gpu_body& body, body_traits& traits) {
   traits.synchronises =
       std::any_of(phases.begin(), phases.end(), [](const auto& phase) { return phase.second.on_host; });
   return remaining_us;
+}
+
+// The first wait after some calls is slow with the device idle, as when the driver tidies up after pageable copies.
+// That cost is still there once `stray_us` of work would have ended, and stray work is not.
+double tidying_us(gpu_body& body, double stray_us) {
+  std::vector<double> waits;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    body.reset_alone();
+    body.call_as_sample();
+    CUGATE_CUDA_CALL(cudaStreamSynchronize(body.stream()));
+    const auto ended = std::chrono::steady_clock::now() + duration(1.5 * stray_us + 100);
+    while (std::chrono::steady_clock::now() < ended) {
+    }
+    waits.push_back(time_beyond(body.stream()));
+    body.watch().read(1);
+  }
+  return median(waits);
 }
 
 bool reset_escapes(gpu_body& body) {
@@ -76,7 +94,7 @@ body_traits probe(gpu_body& body) {
     always_escaped &= beyond_us >= escaped_us;
     least_beyond_us = attempt == 0 ? beyond_us : std::min(least_beyond_us, beyond_us);
   }
-  if (always_escaped) {
+  if (always_escaped && least_beyond_us >= escaped_us + 3 * tidying_us(body, least_beyond_us)) {
     throw error(cat("work escaped the timer: the device stayed busy for ", duration_text(least_beyond_us),
                     " after the measurement stream had finished. Launch on on.stream(), or surround work on another "
                     "stream with on.fork(stream) and on.join(stream)"));
