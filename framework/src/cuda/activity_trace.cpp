@@ -85,7 +85,7 @@ activity_trace::~activity_trace() {
   }
 }
 
-std::vector<activity> activity_trace::collect() {  // NOLINT(readability-convert-member-functions-to-static)
+std::vector<activity> activity_trace::collect() {
   CUGATE_CUPTI_CALL(cuptiActivityFlushAll, 0);
   const std::lock_guard lock(guard);
   auto records = std::exchange(completed, {});
