@@ -24,7 +24,7 @@ lint_python() {
   pip_install --requirement ci/requirements.txt --requirement ci/lint-requirements.txt
   ruff check
   ruff format --check
-  each 'tools/*.py' ':!tools/*/tests/*' -- mypy --strict --follow-imports=silent --cache-dir "$build/mypy"
+  each 'tools/*.py' 'perf_tests/*.py' ':!tools/*/tests/*' -- mypy --strict --follow-imports=silent --cache-dir "$build/mypy"
 }
 
 lint_shell() {
