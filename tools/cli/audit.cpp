@@ -32,7 +32,7 @@ class findings {
 
 // A measurement is expected on every device of its sort: the GPUs, or the CPUs, that its harness measured.
 std::string sort_of(const core::baseline_entry& entry) {
-  if (!entry.id.target.empty()) return entry.software.count("driver") != 0 ? "gpu" : "cpu";
+  if (!entry.id.target.empty()) return core::is_on_gpu(entry) ? "gpu" : "cpu";
   const bool on_cpu = core::value_or(entry.setup, "method") == "host_clock";
   return cat(on_cpu ? "cpu" : "gpu", " by ", core::value_or(entry.setup, "harness"));
 }

@@ -50,7 +50,7 @@ class judgeable {
   /// A number of your own that travels with the result.
   Derived counter(const std::string& name, double value) const { return Derived(with_counter(series_, name, value)); }
 
-  /// Tells apart the measurements of one test. On the two of measure(), it goes before "cold" and "hot".
+  /// Tells apart the measurements of one test. Where measure() took both, they become text_cold and text_hot.
   Derived label(const std::string& text) const { return Derived(with_label(series_, text)); }
 
   friend const series_handle& series_of(const judgeable& taken) { return taken.series_; }

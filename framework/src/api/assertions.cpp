@@ -4,6 +4,7 @@
 
 #include "api/series.hpp"
 #include "gtest/registry.hpp"
+#include "statistics/throughput.hpp"
 #include "support/text.hpp"
 
 namespace cugate::detail {
@@ -25,8 +26,6 @@ void submit_all(const site& where, const series_handle& taken) {
   }
 }
 
-const core::result& whole_of(const measurement& taken) { return series_of(taken)->parts.front().series.front(); }
-
 void submit_limit(const site& where, const measurement& taken, const char* kind, double limit_us, std::string words) {
   if (!std::isfinite(limit_us) || limit_us <= 0)
     throw error(cat("the limit in '", words, "' must be a positive number"));
@@ -41,10 +40,6 @@ void submit_rate(const site& where, const measurement& taken, const char* kind, 
                  const std::string& words, const char* declaration) {
   if (work <= 0) throw error(cat("a throughput needs the workload's work; declare it with ", declaration));
   submit_limit(where, taken, kind, work / least * 1e6, "at least " + words);
-}
-
-double bytes_of(const measurement& taken) {
-  return core::value_or(whole_of(taken).work, "bytes_read") + core::value_or(whole_of(taken).work, "bytes_written");
 }
 
 constexpr const char* bytes_declaration = ".bytes_read(n) and .bytes_written(n)";
@@ -64,8 +59,8 @@ void expect_throughput(const site& where, const measurement& taken, elements_per
 }
 
 void expect_throughput(const site& where, const measurement& taken, bytes_per_second least) {
-  submit_rate(where, taken, "bandwidth", bytes_of(taken), least.value, core::rate_text(least.value, "B"),
-              bytes_declaration);
+  submit_rate(where, taken, "bandwidth", core::bytes_in(whole_of(taken).work), least.value,
+              core::rate_text(least.value, "B"), bytes_declaration);
 }
 
 void expect_throughput(const site& where, const measurement& taken, flops_per_second least) {
@@ -77,7 +72,7 @@ void expect_throughput(const site& where, const measurement& taken, percent of_p
   const auto& peak = whole_of(taken).peak_bytes_per_s;
   if (!peak) throw error("this device's peak bandwidth is unknown; use cugate::bytes_per_second");
   const double share = of_peak_bandwidth.value / 100;
-  submit_rate(where, taken, "peak_share", bytes_of(taken), *peak * share,
+  submit_rate(where, taken, "peak_share", core::bytes_in(whole_of(taken).work), *peak * share,
               core::percent_text(share) + " of the peak bandwidth", bytes_declaration);
 }
 

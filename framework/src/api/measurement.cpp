@@ -14,6 +14,7 @@ namespace {
 using core::cat;
 using detail::series_handle;
 using detail::series_list;
+using detail::whole_of;
 
 template <class Change>
 series_handle changed(const series_handle& taken, Change change) {
@@ -28,8 +29,6 @@ double amount(double value, const char* what) {
   if (!std::isfinite(value) || value < 0) throw error(cat(what, " must be a finite number that is not negative"));
   return value;
 }
-
-const core::result& whole_of(const measurement& taken) { return series_of(taken)->parts.front().series.front(); }
 
 core::throughput rates_of(const core::result& series) {
   return core::throughput_of(series.work, series.runs.front().time_us, series.peak_bytes_per_s);
@@ -103,7 +102,7 @@ void print(std::ostream& out, const series_handle& taken) {
     for (const auto& series : part.series) {
       const auto& run = series.runs.front();
       const auto rates = core::throughput_text(core::throughput_of(series));
-      lines.push_back(cat(core::measurement_name("", series.id).substr(1), ": ", core::duration_text(run.time_us), ", ",
+      lines.push_back(cat(core::name_in_test(series.id), ": ", core::duration_text(run.time_us), ", ",
                           core::counted(run.samples_us.size(), "sample"), rates.empty() ? "" : ", ", rates));
     }
   }

@@ -28,10 +28,12 @@ bool tool_is_attached() {
   return std::any_of(names.begin(), names.end(), [](const char* name) { return variable(name).has_value(); });
 }
 
+bool times_are_the_purpose() {
+  return current_mode() != mode::profile && current_mode() != mode::diagnose && !tool_is_attached();
+}
+
 std::vector<samples> sample_as_the_mode_asks(const std::vector<sample_source*>& sources, const sampling_rules& rules) {
-  if (current_mode() != mode::profile && current_mode() != mode::diagnose && !tool_is_attached()) {
-    return collect(sources, rules);
-  }
+  if (times_are_the_purpose()) return collect(sources, rules);
   std::vector<samples> taken;
   taken.reserve(sources.size());
   for (auto* source : sources) taken.push_back(source->take(1, 1));

@@ -22,6 +22,9 @@ mode current_mode();
 /// Whether ncu, nsys or compute-sanitizer has injected itself, so that times mean nothing.
 bool tool_is_attached();
 
+/// False while profiling or diagnosing, and under such a tool.
+bool times_are_the_purpose();
+
 /// collect(), or a single call of each source where times are not the purpose.
 std::vector<samples> sample_as_the_mode_asks(const std::vector<sample_source*>& sources, const sampling_rules& rules);
 

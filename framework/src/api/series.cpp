@@ -32,7 +32,7 @@ std::map<std::string, double> work_of(const detail::workload_spec& spec) {
 void set_samples(result& series, std::vector<double> us) {
   for (auto& sample : us) sample = round_to_digits(sample, 6);
   series.runs.front().samples_us = std::move(us);
-  series.name = measurement_name("", series.id).substr(1);
+  series.name = name_in_test(series.id);
   summarise(series, "");
   if (!series.error.empty()) throw error(series.error);
 }

@@ -19,6 +19,8 @@ struct series_list {
   std::vector<part> parts;  // one; or cold and hot; or the two of a contest
 };
 
+inline const core::result& whole_of(const measurement& taken) { return series_of(taken)->parts.front().series.front(); }
+
 }  // namespace cugate::detail
 
 namespace cugate::core {

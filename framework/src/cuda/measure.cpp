@@ -116,8 +116,7 @@ std::vector<core::samples> sample(std::deque<core::gpu_body>& bodies, core::samp
 
 // Where times are not the purpose, a method that needs CUPTI would only compete for it.
 std::vector<workload_spec> as_measured(std::vector<workload_spec> specs) {
-  const auto purpose = core::current_mode();
-  if (purpose != core::mode::profile && purpose != core::mode::diagnose && !core::tool_is_attached()) return specs;
+  if (core::times_are_the_purpose()) return specs;
   for (auto& spec : specs) {
     if (spec.method == method::cupti) spec.method = method::events;
   }

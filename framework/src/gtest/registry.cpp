@@ -26,9 +26,9 @@ void register_measurement(result series, bool wants_counters) {
         "a cugate assertion ran where nothing would judge it. It belongs in a test of an executable made by "
         "cugate_add_perf_tests; a main() of your own must end with: return cugate::run_all_tests(argc, argv);");
   }
-  const auto name = measurement_name("", series.id).substr(1);
+  const auto name = name_in_test(series.id);
   for (const auto& earlier : current->results) {
-    if (measurement_name("", earlier.id).substr(1) == name) {
+    if (name_in_test(earlier.id) == name) {
       throw error(cat("this test has two measurements named '", name, "'; tell them apart with .label(\"...\")"));
     }
   }

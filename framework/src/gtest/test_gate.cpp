@@ -11,11 +11,6 @@
 #include "workers/worker.hpp"
 
 namespace cugate::core {
-namespace {
-
-bool is_on_gpu(const result& measured) { return measured.software.count("driver") != 0; }
-
-}  // namespace
 
 test_gate::test_gate(const detail::target_info& target, std::vector<std::string> program)
     : target_(target), program_(std::move(program)), judge_(target.tool, target.build, target.config) {}

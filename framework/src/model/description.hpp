@@ -62,6 +62,8 @@ struct description {
   bool dirty = false;
 };
 
+inline bool is_on_gpu(const description& measured) { return measured.software.count("driver") != 0; }
+
 template <class Value>
 Value value_or(const std::map<std::string, Value>& values, const std::string& key, const Value& otherwise = {}) {
   const auto found = values.find(key);

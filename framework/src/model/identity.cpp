@@ -16,6 +16,8 @@ std::string measurement_name(const std::string& test_case, const identity& id) {
   return cat(test_case, id.label.empty() ? "" : "/", id.label, id.series.empty() ? "" : "/", id.series);
 }
 
+std::string name_in_test(const identity& id) { return measurement_name("", id).substr(1); }
+
 std::string suite_of(const identity& id) {
   if (id.target.empty()) return id.test.substr(0, id.test.find_first_of("./"));
   const auto suite = id.test.substr(0, id.test.find('.'));

@@ -32,6 +32,9 @@ std::string axis_text(const std::string& axis, const axis_value& value);
 /// `test_case`, the label and the series, joined by slashes.
 std::string measurement_name(const std::string& test_case, const identity& id);
 
+/// What tells a measurement from the others of its test: cold/kernel.
+std::string name_in_test(const identity& id);
+
 /// Names the baseline file: Sort for Sort.Keys, Sizes/Sort.Keys and Sort/keys.
 std::string suite_of(const identity& id);
 

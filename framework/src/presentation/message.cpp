@@ -24,8 +24,7 @@ std::string headline(const judged& item) {
 
 std::string baseline_text(const baseline_entry& baseline) {
   const auto method = value_or(baseline.setup, "method");
-  const bool on_cpu =
-      baseline.software.count("driver") == 0 && (method == "host_clock" || starts_with(method, "timer:"));
+  const bool on_cpu = !is_on_gpu(baseline) && (method == "host_clock" || starts_with(method, "timer:"));
   auto text =
       cat(counted(baseline.run_count(), "run"), " on ", counted(baseline.cards.size(), on_cpu ? "machine" : "GPU"));
   if (!baseline.commit.empty()) text += cat(", recorded at ", short_commit(baseline.commit));

@@ -5,14 +5,16 @@
 
 namespace cugate::core {
 
+double bytes_in(const std::map<std::string, double>& work) {
+  return value_or(work, "bytes_read") + value_or(work, "bytes_written");
+}
+
 throughput throughput_of(const std::map<std::string, double>& work, double time_us,
                          std::optional<double> peak_bytes_per_s) {
   const auto rate = [time_us](double amount) {
     return amount > 0 ? std::optional(amount / time_us * 1e6) : std::nullopt;
   };
-  throughput rates{rate(value_or(work, "elements")),
-                   rate(value_or(work, "bytes_read") + value_or(work, "bytes_written")), rate(value_or(work, "flops")),
-                   std::nullopt};
+  throughput rates{rate(value_or(work, "elements")), rate(bytes_in(work)), rate(value_or(work, "flops")), std::nullopt};
   if (rates.bytes_per_s && peak_bytes_per_s) rates.share_of_peak = *rates.bytes_per_s / *peak_bytes_per_s;
   return rates;
 }

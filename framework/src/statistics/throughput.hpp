@@ -16,6 +16,9 @@ struct throughput {
   std::optional<double> share_of_peak;  // of the device's memory bandwidth
 };
 
+/// Read and written.
+double bytes_in(const std::map<std::string, double>& work);
+
 throughput throughput_of(const std::map<std::string, double>& work, double time_us,
                          std::optional<double> peak_bytes_per_s);
 
