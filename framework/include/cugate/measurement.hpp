@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct percent {
   double value;
 };
 
+class cold_and_hot;
+
 namespace detail {
 
 struct series_list;
@@ -27,7 +30,7 @@ series_handle with_tolerance(const series_handle& taken, std::optional<percent> 
 series_handle with_host_limit(const series_handle& taken, double factor, duration growth);
 series_handle with_advisory(const series_handle& taken, const std::string& why);
 series_handle with_counter(const series_handle& taken, const std::string& name, double value);
-series_handle with_label(const series_handle& taken, const std::string& label);
+series_handle with_label(const series_handle& taken, const std::string& label, bool names_cache);
 series_handle joined(const series_handle& first, const series_handle& second);
 void print(std::ostream& out, const series_handle& taken);
 
@@ -50,8 +53,10 @@ class judgeable {
   /// A number of your own that travels with the result.
   Derived counter(const std::string& name, double value) const { return Derived(with_counter(series_, name, value)); }
 
-  /// Tells apart the measurements of one test. Where measure() took both, they become text_cold and text_hot.
-  Derived label(const std::string& text) const { return Derived(with_label(series_, text)); }
+  /// Tells apart the measurements of one test. Those of measure() become text_cold and text_hot.
+  Derived label(const std::string& text) const {
+    return Derived(with_label(series_, text, std::is_same_v<Derived, cold_and_hot>));
+  }
 
   friend const series_handle& series_of(const judgeable& taken) { return taken.series_; }
   friend std::ostream& operator<<(std::ostream& out, const Derived& taken) {

@@ -82,12 +82,11 @@ series_handle with_counter(const series_handle& taken, const std::string& name, 
   return changed(taken, [&](core::result& series) { series.counters[name] = value; });
 }
 
-series_handle with_label(const series_handle& taken, const std::string& label) {
+series_handle with_label(const series_handle& taken, const std::string& label, bool names_cache) {
   if (label.empty()) throw error("a label must not be empty");
-  const auto cache_of = [](const core::result& series) { return series.setup.at("cache"); };
-  const bool both = cache_of(taken->parts.front().series.front()) != cache_of(taken->parts.back().series.front());
-  return changed(taken,
-                 [&](core::result& series) { series.id.label = both ? cat(label, '_', cache_of(series)) : label; });
+  return changed(taken, [&](core::result& series) {
+    series.id.label = names_cache ? cat(label, '_', series.setup.at("cache")) : label;
+  });
 }
 
 series_handle joined(const series_handle& first, const series_handle& second) {

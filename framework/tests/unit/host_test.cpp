@@ -62,6 +62,17 @@ TEST_F(Host, AResetIsUntimedAndRulesOutHot) {
   EXPECT_FALSE(taken.hot());
 }
 
+TEST_F(Host, AddingAResetKeepsTheLabelOfTheColdMeasurement) {
+  const auto label_of = [](const cugate::measurement& taken) {
+    const auto printed = testing::PrintToString(taken);
+    return printed.substr(0, printed.find(':'));
+  };
+  const auto both = cugate::host::measure(timed(lasting(4))).label("small");
+  EXPECT_EQ(label_of(both.cold()), "small_cold");
+  EXPECT_EQ(label_of(both.hot().value()), "small_hot");
+  EXPECT_EQ(label_of(cugate::host::measure(timed(lasting(4)).reset([] {})).label("small").cold()), "small_cold");
+}
+
 TEST_F(Host, StopwatchSumsItsIntervals) {
   const auto body = [this](stopwatch& watch) {
     for (int i = 0; i < 2; ++i) {
