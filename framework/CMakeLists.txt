@@ -17,7 +17,7 @@ function(_cugate_public_library name)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()
 
-_cugate_public_library(main src/main/main.cpp)
+_cugate_public_library(detail_main src/main/main.cpp)
 
 _cugate_sources(sources src/api src/sampling src/host src/gtest)
 list(REMOVE_ITEM sources "${cpu_identity}")

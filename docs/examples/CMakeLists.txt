@@ -15,7 +15,7 @@ file(CONFIGURE OUTPUT manual.cu CONTENT "@code@" @ONLY)
 add_executable(manual_examples "${CMAKE_CURRENT_BINARY_DIR}/manual.cu" ../../framework/tests/gpu/subject_target.cpp)
 _cugate_own_target(manual_examples)
 target_compile_options(manual_examples PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-target_link_libraries(manual_examples PRIVATE cugate::main perf_kernels GTest::gtest)
+target_link_libraries(manual_examples PRIVATE cugate::detail_main perf_kernels GTest::gtest)
 add_test(NAME manual.examples COMMAND manual_examples)
 set_tests_properties(manual.examples PROPERTIES
   LABELS gpu RESOURCE_LOCK gpu ENVIRONMENT CUGATE_STRICT=0 SKIP_REGULAR_EXPRESSION "no usable GPU")

@@ -36,7 +36,7 @@ function(cugate_add_perf_tests target)
   _cugate_generate(ctest_target.cmake.in "${stem}-${config}.cmake")
 
   add_executable(${target} ${arg_SOURCES} "${stem}-${config}.cpp")
-  target_link_libraries(${target} PRIVATE cugate::main ${library} GTest::gtest)
+  target_link_libraries(${target} PRIVATE cugate::detail_main ${library} GTest::gtest)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
   add_dependencies(${target} cugate::tool)
   if(NOT arg_HOST AND TARGET CCCL::CCCL)  # the project's own Thrust; otherwise nvcc finds the toolkit's

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/cugate")
 
 install(DIRECTORY framework/include/ TYPE INCLUDE)
-install(TARGETS cugate_engine cugate_host cugate_main cugate_tool EXPORT cugate-host)
+install(TARGETS cugate_engine cugate_host cugate_detail_main cugate_tool EXPORT cugate-host)
 install(EXPORT cugate-host NAMESPACE cugate:: DESTINATION "${package_dir}" FILE host_targets.cmake)
 if(CUGATE_CUDA)
   install(TARGETS cugate_cuda EXPORT cugate-cuda)

@@ -43,7 +43,7 @@ std::string describe(const core::result& measured, const core::update& done, con
   if (done.kind == update_kind::refused) return core::printable(text) + '\n';
   const auto sense = core::sensitivity_of(*suite.find(measured.id), suite);
   text = cat(core::printable(text), "  catches ", core::percent_text(sense.detectable), " (",
-             core::percent_text(sense.detectable_on_new), " on another device)\n");
+             core::percent_text(sense.detectable_on_new), " on another card or machine)\n");
   auto warnings = measured.warnings;
   if (!sense.warning.empty()) warnings.push_back(sense.warning);
   for (const auto& warning : warnings) text += cat("  warning: ", core::printable(warning), '\n');

@@ -8,6 +8,10 @@
 
 namespace cugate {
 
+namespace core {
+class recorder;
+}
+
 using duration = std::chrono::duration<double, std::micro>;
 
 /// Times parts of a body. A body gets one by taking it as its last parameter:
@@ -43,10 +47,10 @@ class stopwatch {
     close(opened);
   }
 
- protected:
+ private:
+  friend class core::recorder;  // the only kind, so that a stopwatch can gain functions
   stopwatch() = default;
 
- private:
   virtual std::size_t open(std::string_view name, bool on_host) = 0;
   virtual void close(std::size_t opened) = 0;
 };

@@ -69,7 +69,7 @@ series_handle with_host_limit(const series_handle& taken, double factor, duratio
   if (amount(factor, "a factor") < 1) throw error("host_limit() takes a factor of at least 1");
   return changed(taken, [&](core::result& series) {
     series.assertion.host_factor = factor;
-    series.assertion.host_us = amount(growth.count(), "a growth");
+    series.assertion.host_growth_us = amount(growth.count(), "a growth");
   });
 }
 

@@ -90,7 +90,7 @@ std::vector<std::string> assertion_differences(const assertion& before, const as
   lines found;
   compare(found, "asserted tolerance", before.tolerance, now.tolerance);
   compare(found, "host time factor", before.host_factor, now.host_factor);
-  compare(found, "host time growth", before.host_us, now.host_us, " us");
+  compare(found, "host time growth", before.host_growth_us, now.host_growth_us, " us");
   if (before.advisory.has_value() != now.advisory.has_value()) {
     found.emplace_back(now.advisory ? "made advisory" : "no longer advisory");
   }

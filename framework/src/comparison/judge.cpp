@@ -110,7 +110,7 @@ void judge_host_time(verdict& decided, const assertion& asked, const baseline_en
                    })->host_us;
   if (!before || !now) return;
   const double limit = std::max(*before * asked.host_factor.value_or(default_host_factor),
-                                *before + asked.host_us.value_or(default_host_growth_us));
+                                *before + asked.host_growth_us.value_or(default_host_growth_us));
   if (*now <= limit) return;
   decided.differences.push_back(cat("host time ", duration_text(*before), " -> ", duration_text(*now)));
   decided.comparison->gross |= *now > 2 * limit;

@@ -13,15 +13,15 @@ json json_of(const assertion& asked) {
   auto object = json::object();
   put(object, "tolerance", json_of(asked.tolerance));
   put(object, "host_factor", core::json_of(asked.host_factor));
-  put(object, "host_us", core::json_of(asked.host_us));
+  put(object, "host_growth_us", core::json_of(asked.host_growth_us));
   if (asked.advisory) object["advisory"] = *asked.advisory;
   return object;
 }
 
 assertion read_assertion(const field& object) {
-  object.allow_only({"tolerance", "host_factor", "host_us", "advisory"});
+  object.allow_only({"tolerance", "host_factor", "host_growth_us", "advisory"});
   assertion asked{tolerance_in(object), object.optional_positive("host_factor"),
-                  object.optional_non_negative("host_us"), std::nullopt};
+                  object.optional_non_negative("host_growth_us"), std::nullopt};
   if (const auto why = object.find("advisory")) asked.advisory = why->text();
   return asked;
 }

@@ -24,11 +24,11 @@ struct tolerance {
 /// What the test's source asks for.
 struct assertion {
   core::tolerance tolerance;
-  std::optional<double> host_factor;    // host time fails when it grows by this factor
-  std::optional<double> host_us;        // and by this much
-  std::optional<std::string> advisory;  // why it does not gate
+  std::optional<double> host_factor;     // host time fails when it grows by this factor
+  std::optional<double> host_growth_us;  // and by this much
+  std::optional<std::string> advisory;   // why it does not gate
 
-  auto fields() const { return std::tie(tolerance, host_factor, host_us, advisory); }
+  auto fields() const { return std::tie(tolerance, host_factor, host_growth_us, advisory); }
   bool operator==(const assertion& other) const { return fields() == other.fields(); }
 };
 

@@ -6,7 +6,7 @@ gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST
 
 # A perf executable for test_gate_on_gpu.py to drive, kept out of `ctest -L perf`. It is a PTX-only build.
 add_executable(gpu_subject subject.cu subject_target.cpp)
-target_link_libraries(gpu_subject PRIVATE cugate::main cugate::cuda GTest::gtest)
+target_link_libraries(gpu_subject PRIVATE cugate::detail_main cugate::cuda GTest::gtest)
 _cugate_own_target(gpu_subject)
 set_target_properties(gpu_subject PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 

@@ -14,6 +14,7 @@ def test_a_host_project_needs_only_googletest(parent, prefix):
     )
     parent.build()
     parent.assert_gate_works(standard=20)
+    assert run(parent.tree / "no_test").stdout == "3 samples\n"
 
 
 def test_an_archive_serves_a_project_with_cuda_if_it_has_it(cugate, parent, with_cuda, tmp_path):

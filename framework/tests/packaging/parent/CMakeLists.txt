@@ -40,6 +40,9 @@ cugate_add_perf_tests(host_perf HOST SOURCES host_test.cpp BASELINES "${CMAKE_BI
 target_link_libraries(host_perf PRIVATE own_json)
 target_compile_options(host_perf PRIVATE -Og)
 
+add_executable(no_test no_test.cpp)
+target_link_libraries(no_test PRIVATE cugate::host)
+
 if(WITH_CUDA OR WITH_GPU_TEST)
   cugate_add_perf_tests(gpu_perf SOURCES gpu_test.cu BASELINES "${CMAKE_BINARY_DIR}/baselines")
 endif()
