@@ -1,7 +1,6 @@
 # The engine, which the tool and every test executable link. Boost and JSON are headers and stay inside it.
 _cugate_sources(sources src/support src/model src/statistics src/comparison src/formats src/presentation src/workers)
-set(cpu_identity "${CMAKE_CURRENT_SOURCE_DIR}/src/host/cpu.cpp")  # the tool looks for this CPU's orphaned baselines
-add_library(cugate_engine STATIC ${sources} "${cpu_identity}")
+add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
 set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
 target_link_libraries(cugate_engine
@@ -20,7 +19,6 @@ endfunction()
 _cugate_public_library(detail_main src/main/main.cpp)
 
 _cugate_sources(sources src/api src/sampling src/host src/gtest)
-list(REMOVE_ITEM sources "${cpu_identity}")
 _cugate_public_library(host ${sources})
 target_link_libraries(cugate_host PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> Threads::Threads)
 

@@ -2,8 +2,8 @@
 #include <cugate/assertions.hpp>
 #include <cugate/error.hpp>
 
+#include "api/registry.hpp"
 #include "api/series.hpp"
-#include "gtest/registry.hpp"
 #include "statistics/throughput.hpp"
 #include "support/text.hpp"
 

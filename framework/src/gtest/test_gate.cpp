@@ -5,7 +5,7 @@
 #include "comparison/judge.hpp"
 #include "gtest/confirmation.hpp"
 #include "gtest/gpu_services.hpp"
-#include "host/cpu.hpp"
+#include "support/cpu.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 #include "workers/worker.hpp"

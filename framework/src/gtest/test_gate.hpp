@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gtest/registry.hpp"
+#include "api/registry.hpp"
 #include "model/inventory.hpp"
 #include "model/verdict.hpp"
 #include "workers/build_judge.hpp"

@@ -5,9 +5,9 @@
 #include "api/mode.hpp"
 #include "api/series.hpp"
 #include "comparison/noise.hpp"
-#include "host/cpu.hpp"
 #include "sampling/recorder.hpp"
 #include "statistics/summary.hpp"
+#include "support/cpu.hpp"
 
 namespace cugate::detail {
 namespace {

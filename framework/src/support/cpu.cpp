@@ -1,4 +1,4 @@
-#include "host/cpu.hpp"
+#include "support/cpu.hpp"
 
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "gtest/registry.hpp"
+#include "api/registry.hpp"
 
 #include <cugate/error.hpp>
 #include <mutex>
