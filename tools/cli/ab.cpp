@@ -46,8 +46,6 @@ struct target_pair {
   bool needs_gpu = false;
 };
 
-core::identity test_of(const core::identity& id) { return {id.target, id.test, id.axes, "", ""}; }
-
 core::judged one_sided(core::result measured, const char* which, const core::policy& rules) {
   measured.runs.clear();
   measured.skipped = cat(measured.name, " is only in ", which);
@@ -59,7 +57,7 @@ std::vector<core::judged> judge_sides(const results& base, results head, const c
   std::vector<core::judged> items;
   std::set<core::identity> broken;  // tests, whose other results then say nothing
   const auto add_error = [&](const core::result& measured) {
-    broken.insert(test_of(measured.id));
+    broken.insert(measured.id.test_case());
     items.push_back(core::judge_against(measured, {}, rules));
   };
   std::set<core::identity> in_head;
@@ -71,19 +69,19 @@ std::vector<core::judged> judge_sides(const results& base, results head, const c
   for (auto measured : base) {
     // Both sides share the load of a busy card, but not evenly enough to compare.
     const bool busy = !measured.runs.empty() && core::entry_from(measured).cards.empty();
-    if ((measured.error.empty() && !busy) || broken_in_head.count(test_of(measured.id)) != 0) continue;
+    if ((measured.error.empty() && !busy) || broken_in_head.count(measured.id.test_case()) != 0) continue;
     measured.error = cat("in the base build: ", busy ? "another process was using the GPU" : measured.error);
     add_error(measured);
   }
 
   core::baseline_suite suite;
   for (const auto& measured : base) {
-    if (measured.runs.empty() || broken.count(test_of(measured.id)) != 0) continue;
+    if (measured.runs.empty() || broken.count(measured.id.test_case()) != 0) continue;
     if (measured.limit.empty()) suite.entries[measured.id] = core::entry_from(measured);
     if (in_head.count(measured.id) == 0) items.push_back(one_sided(measured, "the base build", rules));
   }
   for (auto& measured : head) {
-    if (broken.count(test_of(measured.id)) != 0) continue;
+    if (broken.count(measured.id.test_case()) != 0) continue;
     if (gate_advisory) measured.assertion.advisory.reset();
     const bool alone = !measured.runs.empty() && measured.limit.empty() && suite.find(measured.id) == nullptr;
     items.push_back(alone ? one_sided(measured, "the head build", rules) : core::judge_against(measured, suite, rules));
@@ -95,7 +93,7 @@ template <class Predicate>
 std::set<core::identity> tests_where(const std::vector<core::judged>& items, Predicate holds) {
   std::set<core::identity> tests;
   for (const auto& item : items) {
-    if (holds(item)) tests.insert(test_of(item.result.id));
+    if (holds(item)) tests.insert(item.result.id.test_case());
   }
   return tests;
 }

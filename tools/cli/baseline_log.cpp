@@ -131,7 +131,7 @@ class follower {
     const bool comparable = !series.steps.empty() && core::incomparable_differences(series.entry, entry).empty();
     const auto change = comparable ? change_in_speed(series.entry, entry) : std::nullopt;
     if (!comparable || change) {
-      series.steps.push_back({stamp.commit, stamp.date, std::exp(core::log_level(entry.cards)), change, entry.reason});
+      series.steps.push_back({stamp.commit, stamp.date, core::level_us(entry.cards), change, entry.reason});
     }
     series.entry = std::move(entry);
   }

@@ -34,8 +34,8 @@ std::string host_text(const core::baseline_entry& entry) {
 
 lines entry_changes(const core::baseline_entry& before, const core::baseline_entry& now) {
   auto found = core::incomparable_differences(before, now);
-  const double was = std::exp(core::log_level(before.cards));
-  const double is = std::exp(core::log_level(now.cards));
+  const double was = core::level_us(before.cards);
+  const double is = core::level_us(now.cards);
   if (was != is || before.run_count() != now.run_count()) {
     found.push_back(
         cat(core::duration_text(was), " -> ", core::duration_text(is), " (", core::change_text(is / was - 1), ')'));
@@ -67,7 +67,7 @@ void compare_suites(lines& found, const std::string& file, const core::baseline_
     if (const auto* earlier = before.find(id)) {
       report(entry.name, entry_changes(*earlier, entry));
     } else {
-      lines added = {cat("added at ", core::duration_text(std::exp(core::log_level(entry.cards))))};
+      lines added = {cat("added at ", core::duration_text(core::level_us(entry.cards)))};
       compare_tolerances(added, {}, entry.tolerance);
       report(entry.name, added);
     }

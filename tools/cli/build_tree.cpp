@@ -61,7 +61,7 @@ orphan_finder::orphan_finder(const build_tree& tree, const fs::path& baselines) 
 orphan_kind orphan_finder::operator()(const core::identity& id) const {
   if (id.target.empty() || unlisted_.count(id.target) != 0) return orphan_kind::none;
   if (targets_.count(id.target) == 0) return orphan_kind::target_is_gone;
-  return tests_.count({id.target, id.test, id.axes, "", ""}) != 0 ? orphan_kind::none : orphan_kind::test_is_gone;
+  return tests_.count(id.test_case()) != 0 ? orphan_kind::none : orphan_kind::test_is_gone;
 }
 
 std::string orphan_reason(orphan_kind kind, const core::identity& id) {

@@ -89,7 +89,7 @@ estimate estimate_against(const baseline_entry& baseline, const std::vector<run>
   const auto known = known_spread(baseline);
 
   estimate found;
-  found.reference_us = std::exp(log_level(reference));
+  found.reference_us = level_us(reference);
   const auto process = weigh_runs(found, now, known.process, prior);
   locate(found, now, log_level(reference));
   found.of_reference = {process.value * weight_of(reference), process.df};

@@ -116,6 +116,7 @@ void judge_host_time(verdict& decided, const assertion& asked, const baseline_en
   decided.comparison->gross |= *now > 2 * limit;
   if (decided.kind == outcome::regressed) return;
   decided.kind = outcome::regressed;
+  decided.by_host_time = true;
   decided.reason = cat("the call keeps the CPU for ", duration_text(*now), ", up from ", duration_text(*before));
 }
 

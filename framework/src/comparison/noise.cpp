@@ -78,6 +78,8 @@ double log_level(const std::vector<card_runs>& cards) {
   return sum / static_cast<double>(cards.size());
 }
 
+double level_us(const std::vector<card_runs>& cards) { return std::exp(log_level(cards)); }
+
 variance pooled(const variance& a, const variance& b) {
   const double df = a.df + b.df;
   return df > 0 ? variance{(a.value * a.df + b.value * b.df) / df, df} : variance{};

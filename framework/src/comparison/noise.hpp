@@ -31,6 +31,7 @@ std::vector<card_runs> runs_by_card(const std::vector<run>& runs);
 double log_level(const card_runs& card);
 /// Cards count equally, however many runs each has.
 double log_level(const std::vector<card_runs>& cards);
+double level_us(const std::vector<card_runs>& cards);
 
 variance pooled(const variance& a, const variance& b);
 spread spread_of(const std::vector<card_runs>& cards);

@@ -64,7 +64,7 @@ spread inherited_spread(const baseline_entry& old, const baseline_entry& fresh) 
 bool moved(const verdict& decided, const update_request& request) {
   // An advisory measurement is one that moves by itself, so a sweep over all results leaves it alone.
   if (!decided.gating && !request.chosen) return false;
-  if (decided.kind == outcome::regressed || decided.kind == outcome::improved || decided.fails) return true;
+  if (decided.has_moved() || decided.fails) return true;
   return request.chosen && std::abs(decided.comparison->change) > decided.comparison->tolerance;
 }
 
@@ -96,7 +96,7 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
   fresh.reason = request.reason;
   fresh.date = request.date;
   if (suite.find(measured.id) == nullptr) {
-    const auto level = duration_text(std::exp(log_level(fresh.cards)));
+    const auto level = duration_text(level_us(fresh.cards));
     suite.entries[measured.id] = std::move(fresh);
     return {update_kind::created, level};
   }
@@ -110,8 +110,8 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
   if (request.add && !decided.comparison) return {update_kind::refused, cat(detail, "; leave out --add to replace it")};
   if (request.add && !unseen.empty()) {
     add_runs(entry, unseen);
-    const bool apart = decided.kind == outcome::regressed || decided.kind == outcome::improved;
-    return {update_kind::extended, cat(detail, apart ? "; this step now counts as spread, and widens the band" : "")};
+    return {update_kind::extended,
+            cat(detail, decided.has_moved() ? "; this step now counts as spread, and widens the band" : "")};
   }
   if (!decided.comparison || (!unseen.empty() && (request.force || moved(decided, request)))) {
     if (decided.comparison) fresh.earlier_spread = inherited_spread(entry, fresh);
@@ -125,8 +125,8 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
     entry.assertion = measured.assertion;
     return {update_kind::annotated, join(changes, ", ")};
   }
-  const bool left_alone = decided.kind == outcome::regressed || decided.kind == outcome::improved;
-  return {update_kind::unchanged, left_alone ? cat(detail, "; advisory, so it moves only when chosen by name") : ""};
+  return {update_kind::unchanged,
+          decided.has_moved() ? cat(detail, "; advisory, so it moves only when chosen by name") : ""};
 }
 
 sensitivity sensitivity_of(const baseline_entry& entry, const baseline_suite& suite) {

@@ -1,7 +1,6 @@
 #include "formats/google_benchmark.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "formats/imported.hpp"
 #include "formats/plain_samples.hpp"
@@ -25,12 +24,6 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
-std::optional<std::int64_t> integer_in(std::string_view text) {
-  std::int64_t value = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  return parsed.ec == std::errc{} && parsed.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 // BM_copy/4096/rows:8/repeats:5/manual_time has the axes arg0 and rows, and the label manual_time. How long it ran is
 // no part of what it is.
 identity identity_of(const std::string& name) {
@@ -39,7 +32,7 @@ identity identity_of(const std::string& name) {
   for (const auto& part : split(name, '/')) {
     const auto colon = part.rfind(':');
     const auto key = colon == std::string::npos ? cat("arg", unnamed) : part.substr(0, colon);
-    const auto value = integer_in(part.substr(colon + 1));
+    const auto value = parse_integer(part.substr(colon + 1));
     if (id.test.empty()) {
       id.test = part;
     } else if (is_one_of(part, {"process_time", "real_time", "manual_time"})) {
@@ -72,9 +65,8 @@ std::string device_of(const field& context) {
 }
 
 result shared_by_all(const field& context) {
-  if (const auto version = context.find("json_schema_version"); version && version->integer() > newest_schema_version) {
-    context.fail(cat("Google Benchmark JSON version ", version->integer(), " is newer than version ",
-                     newest_schema_version, ", which this cugate reads"));
+  if (const auto version = context.find("json_schema_version")) {
+    context.refuse_newer("Google Benchmark JSON version", version->integer(), newest_schema_version);
   }
   result shared;
   shared.device = device_class(device_of(context));

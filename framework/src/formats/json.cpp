@@ -164,9 +164,7 @@ std::string readable_json(const json& value) {
 std::string content_id(const json& value) {
   crc_64 crc;
   digest(value, crc);
-  std::string digits;
-  for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[(crc.checksum() >> shift) % 16];
-  return digits;
+  return hexadecimal(crc.checksum(), 16);
 }
 
 json json_number(double value, int digits) {
@@ -223,10 +221,14 @@ void field::allow_only(const std::vector<std::string_view>& keys) const {
   }
 }
 
+void field::refuse_newer(std::string_view what, std::int64_t version, int newest) const {
+  if (version > newest) fail(cat(what, ' ', version, " is newer than version ", newest, ", which this cugate reads"));
+}
+
 void field::require_version(int newest, bool optional) const {
   if (optional && !find("version")) return;
   const auto version = at("version").integer();
-  if (version > newest) fail(cat("version ", version, " is newer than version ", newest, ", which this cugate reads"));
+  refuse_newer("version", version, newest);
   if (version < 1) fail(cat("there is no version ", version));
 }
 

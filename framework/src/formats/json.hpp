@@ -46,6 +46,7 @@ class field {
   std::vector<field> items() const;
   std::vector<std::pair<std::string, field>> members() const;
   void allow_only(const std::vector<std::string_view>& keys) const;
+  void refuse_newer(std::string_view what, std::int64_t version, int newest) const;
   /// Checks "version", which may be absent only if `optional`.
   void require_version(int newest, bool optional = false) const;
 

@@ -1,7 +1,6 @@
 #include "formats/nvbench.hpp"
 
 #include <boost/endian/conversion.hpp>
-#include <charconv>
 #include <cmath>
 
 #include "formats/imported.hpp"
@@ -87,10 +86,7 @@ axis_value axis_value_of(const field& axis) {
   const auto value = axis.at("value");
   if (axis.at("type").text() == "string") return value.text();
   if (value.raw().is_string()) {
-    const auto text = value.text();
-    std::int64_t integer = 0;
-    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), integer);
-    if (parsed.ec == std::errc{} && parsed.ptr == text.data() + text.size()) return integer;
+    if (const auto integer = parse_integer(value.text())) return *integer;
   }
   const double number = number_in(value);
   if (!std::isfinite(number)) return shortest(number);
@@ -202,11 +198,7 @@ result shared_by_all(const field& root) {
   const auto meta = root.find("meta");
   if (!meta) root.fail("the key \"meta\" is missing; nvbench writes it since January 2022");
   const auto version = meta->at("version");
-  const auto major = version.at("json").at("major").integer();
-  if (major > newest_major_version) {
-    root.fail(cat("nvbench JSON version ", major, " is newer than version ", newest_major_version,
-                  ", which this cugate reads"));
-  }
+  root.refuse_newer("nvbench JSON version", version.at("json").at("major").integer(), newest_major_version);
   result shared;
   shared.setup = {{"harness", "nvbench"}, {"statistic", "mean"}};
   if (const auto words = list_at(*meta, "argv"); !words.empty()) {

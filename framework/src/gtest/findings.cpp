@@ -8,11 +8,9 @@
 namespace cugate::core {
 
 std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, const detail::test_ending& ending) {
-  const auto is_proven = [](const judged& item) {
-    return item.verdict.kind == outcome::pass || item.verdict.kind == outcome::improved;
-  };
   // An advisory measurement does not take the pass from another, but gives none that it has not earned itself.
-  const bool any_proven = std::any_of(items.begin(), items.end(), is_proven);
+  const bool any_proven =
+      std::any_of(items.begin(), items.end(), [](const judged& item) { return item.verdict.is_proven(); });
 
   std::vector<detail::finding> findings;
   for (const auto& item : items) {
@@ -20,7 +18,7 @@ std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, c
     const bool told_by_the_test = (ending.failure && decided.kind == outcome::error) ||
                                   (ending.skip && decided.kind == outcome::skipped && !decided.fails);
     if (told_by_the_test) continue;
-    if (decided.fails || (!is_proven(item) && (decided.gating || !any_proven))) {
+    if (decided.fails || (!decided.is_proven() && (decided.gating || !any_proven))) {
       findings.push_back({decided.fails, item.result.file, item.result.line, verdict_message(item)});
     } else {
       std::cout << (needs_attention(item) ? verdict_message(item) : verdict_line(item)) << '\n';

@@ -21,6 +21,8 @@ struct identity {
   auto fields() const { return std::tie(test, axes, label, series, target); }
   bool operator<(const identity& other) const { return fields() < other.fields(); }
   bool operator==(const identity& other) const { return fields() == other.fields(); }
+  /// Without the label and the series.
+  identity test_case() const { return {target, test, axes, "", ""}; }
   bool same_test_case(const identity& other) const {
     return std::tie(target, test, axes) == std::tie(other.target, other.test, other.axes);
   }

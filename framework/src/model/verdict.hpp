@@ -41,6 +41,10 @@ struct verdict {
   std::optional<core::comparison> comparison;
   std::vector<std::string> differences;  // kernels, calls and software against the baseline
   std::vector<std::string> notes;
+  bool by_host_time = false;  // it regressed in the CPU time of the call alone
+
+  bool is_proven() const { return kind == outcome::pass || kind == outcome::improved; }
+  bool has_moved() const { return kind == outcome::regressed || kind == outcome::improved; }
 };
 
 /// All that is shown and stored about a measurement.

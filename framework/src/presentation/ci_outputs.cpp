@@ -68,7 +68,7 @@ std::string junit_xml(const gate_report& report) {
     }
     if (decided.fails) {
       mark(test, decided.kind == outcome::error ? "error" : "failure", decided.reason, verdict_message(item));
-    } else if (decided.kind == outcome::pass || decided.kind == outcome::improved) {
+    } else if (decided.is_proven()) {
       test.put("system-out", verdict_line(item));
     } else {
       mark(test, "skipped", cat(name_of(decided.kind), ": ", decided.reason), verdict_message(item));

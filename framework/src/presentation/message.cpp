@@ -78,8 +78,7 @@ std::string verdict_message(const judged& item) {
     row("now", now_text(item));
     row("rate", rates_of(measured));
   }
-  const bool numbers_say_it =
-      decided.kind == outcome::improved || (decided.kind == outcome::regressed && !contains(decided.reason, "CPU"));
+  const bool numbers_say_it = decided.has_moved() && !decided.by_host_time;
   if (!numbers_say_it && decided.kind != outcome::no_baseline) row("why", decided.reason);
   for (const auto& difference : decided.differences) row("changed", difference);
   for (const auto& note : decided.notes) row("note", note);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string.hpp>
 #include <boost/crc.hpp>
 #include <charconv>
 #include <cmath>
@@ -9,12 +10,18 @@
 namespace cugate::core {
 namespace {
 
-constexpr std::string_view hex_digits = "0123456789abcdef";
-
-template <class... Format>
-std::string characters(double value, Format... format) {
+template <class Number, class... Format>
+std::string characters(Number value, Format... format) {
   std::array<char, 400> buffer{};
   return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format...).ptr};
+}
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  Number value = 0;
+  const auto* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value);
+  return parsed.ec == std::errc{} && parsed.ptr == end ? std::optional(value) : std::nullopt;
 }
 
 bool is_plain(char c, std::string_view punctuation) {
@@ -25,32 +32,22 @@ bool is_plain(char c, std::string_view punctuation) {
 }  // namespace
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const auto& part : parts) {
-    if (&part != &parts.front()) text += separator;
-    text += part;
-  }
-  return text;
+  return boost::algorithm::join(parts, separator);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
-  while (!text.empty()) {
-    const auto end = std::min(text.find(separator), text.size());
-    if (end > 0) parts.emplace_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
+  boost::algorithm::split(parts, text, [separator](char c) { return c == separator; });
+  parts.erase(std::remove(parts.begin(), parts.end(), ""), parts.end());
   return parts;
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
+  boost::algorithm::replace_all(text, from, to);
   return text;
 }
 
-bool starts_with(std::string_view text, std::string_view prefix) { return text.substr(0, prefix.size()) == prefix; }
+bool starts_with(std::string_view text, std::string_view prefix) { return boost::algorithm::starts_with(text, prefix); }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
@@ -59,13 +56,9 @@ std::string padded(std::string text, std::size_t width) {
   return text;
 }
 
-std::optional<double> parse_number(std::string_view text) {
-  double value = 0;
-  const auto* const end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, value);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
-  return value;
-}
+std::optional<double> parse_number(std::string_view text) { return parse_whole<double>(text); }
+
+std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_whole<std::int64_t>(text); }
 
 std::optional<double> microseconds_in(std::string_view unit) {
   if (unit == "ns") return 1e-3;
@@ -85,6 +78,11 @@ std::string shortest(double value) {
 }
 
 std::string fixed(double value, int decimals) { return characters(value, std::chars_format::fixed, decimals); }
+
+std::string hexadecimal(std::uint64_t value, std::size_t digits) {
+  const auto text = characters(value, 16);
+  return std::string(digits - std::min(digits, text.size()), '0') + text;
+}
 
 std::string significant(double value, int digits) {
   if (value == 0 || !std::isfinite(value)) return shortest(value);
@@ -155,8 +153,7 @@ std::string path_part(std::string_view text) {
     if (is_plain(c, name.empty() ? "_" : "_-.@")) {
       name += c;
     } else {
-      const auto byte = static_cast<unsigned char>(c);
-      name += cat('%', hex_digits[byte / 16], hex_digits[byte % 16]);
+      name += '%' + hexadecimal(static_cast<unsigned char>(c), 2);
     }
   }
   constexpr std::size_t longest = 100;
@@ -167,9 +164,7 @@ std::string path_part(std::string_view text) {
 std::string fingerprint(std::string_view text) {
   boost::crc_32_type crc;
   crc.process_bytes(text.data(), text.size());
-  std::string digits;
-  for (int shift = 28; shift >= 0; shift -= 4) digits += hex_digits[(crc.checksum() >> shift) % 16];
-  return digits;
+  return hexadecimal(crc.checksum(), 8);
 }
 
 }  // namespace cugate::core

@@ -28,6 +28,7 @@ std::string cat(const Parts&... parts) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// Without the empty parts.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 bool starts_with(std::string_view text, std::string_view prefix);
@@ -36,12 +37,14 @@ std::string padded(std::string text, std::size_t width);
 
 /// The whole of `text` as a number, or nothing.
 std::optional<double> parse_number(std::string_view text);
+std::optional<std::int64_t> parse_integer(std::string_view text);
 /// For ns, us, ms and s.
 std::optional<double> microseconds_in(std::string_view unit);
 double round_to_digits(double value, int digits);
 
 std::string shortest(double value);                                                    // 0.1, 4000000
 std::string fixed(double value, int decimals);                                         // 0.100
+std::string hexadecimal(std::uint64_t value, std::size_t digits);                      // 00ff
 std::string significant(double value, int digits);                                     // 158.0
 std::string counted(std::size_t count, std::string_view noun);                         // 1 run, 3 runs
 std::string duration_text(double us);                                                  // 1.690 ms
