@@ -23,19 +23,24 @@ std::string why_refused(const result& measured) {
   return "";
 }
 
-bool holds_runs(const card_runs& card, const card_runs& added) {
-  const auto& times = card.times_us;
-  return card.card == added.card &&
-         std::search(times.begin(), times.end(), added.times_us.begin(), added.times_us.end()) != times.end();
+// An entry keeps no run's name, so runs are known again by their times. Single times repeat by chance, and all of one
+// side's in a row do not.
+void drop_known_runs(card_runs& added, const std::vector<double>& known) {
+  auto& times = added.times_us;
+  if (std::search(known.begin(), known.end(), times.begin(), times.end()) != known.end()) return times.clear();
+  const auto at = std::search(times.begin(), times.end(), known.begin(), known.end());
+  if (at != times.end()) times.erase(at, at + static_cast<std::ptrdiff_t>(known.size()));
 }
 
 std::vector<card_runs> runs_not_in(const baseline_entry& entry, std::vector<card_runs> cards) {
-  const auto known = [&entry](const card_runs& added) {
-    return std::any_of(entry.cards.begin(), entry.cards.end(),
-                       [&](const auto& card) { return holds_runs(card, added); });
-  };
-  cards.erase(std::remove_if(cards.begin(), cards.end(), known), cards.end());
-  return cards;
+  std::vector<card_runs> unseen;
+  for (auto& added : cards) {
+    for (const auto& card : entry.cards) {
+      if (card.card == added.card) drop_known_runs(added, card.times_us);
+    }
+    if (!added.times_us.empty()) unseen.push_back(std::move(added));
+  }
+  return unseen;
 }
 
 void add_runs(baseline_entry& entry, const std::vector<card_runs>& cards) {

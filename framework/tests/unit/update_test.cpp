@@ -43,6 +43,15 @@ TEST_F(Update, OneCardKeepsWhatSeveralShowed) {
   EXPECT_DOUBLE_EQ(known_spread(entry()).card.value, between_cards.value);
 }
 
+TEST_F(Update, AddingAGrownFileAddsOnlyItsNewRuns) {
+  request.add = true;
+  auto times = ten_around(100);
+  times.insert(times.end(), {100.05, times.front()});
+  EXPECT_EQ(apply(result_of(times)), update_kind::extended);
+  EXPECT_EQ(entry().run_count(), 12U);
+  EXPECT_EQ(apply(result_of(times)), update_kind::unchanged);
+}
+
 TEST_F(Update, MovesAnAdvisoryEntryOnlyWhenChosen) {
   auto measured = result_of(ten_around(130));
   measured.assertion.advisory = suite.entries.begin()->second.assertion.advisory = "transfers";
