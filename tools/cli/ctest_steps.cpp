@@ -100,7 +100,7 @@ int ctest_summary(const build_options& build) {
     std::cout << "No perf test ran before this summary, and results of an earlier run do not count: ctest -L perf\n";
     return gate_fails;
   }
-  fs::current_path(tree.source);  // paths are shown, and annotations resolved, from there
+  fs::current_path(tree.source);  // commands are shown as they are typed there
   core::build_judge judge(core::own_executable(), tree.results.parent_path(), build.config);
   const auto& rules = judge.rules();
 

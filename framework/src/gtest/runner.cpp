@@ -98,7 +98,7 @@ class runner::state {
     watchdog_.reset();
     auto& record = record_.value();
     if (mode_ == mode::profile) {
-      if (cuda_error) return {{true, record.whole().file, record.whole().line, *cuda_error}};
+      if (cuda_error) return {{true, record.path_of(record.whole().file), record.whole().line, *cuda_error}};
       return {};
     }
 
@@ -114,6 +114,7 @@ class runner::state {
     const auto items = gate_.judge_test(record.test(), std::move(measured), record.whole());
     keeper_.store(record.test().name, items);
     auto findings = core::report_verdicts(items, ending);
+    for (auto& found : findings) found.file = record.path_of(found.file);
     all_skipped_ &= ending.skip || !findings.empty();
     return findings;
   }

@@ -11,22 +11,26 @@ namespace {
 
 std::string brief(const std::string& message) { return join(split(one_line(message.substr(0, 500)), ' '), " "); }
 
-// A compiler cache can make __FILE__ relative to the build tree, which would put an annotation on no file.
-std::string located(const std::string& file, const fs::path& build) {
-  return fs::path(file).is_relative() && fs::exists(build / file) ? (build / file).lexically_normal().string() : file;
-}
-
 }  // namespace
 
 test_record::test_record(const detail::target_info& target, const detail::test_info& test, const revision& measured,
                          const std::optional<std::string>& ctest_name)
-    : build_(target.build), test_(identify(target.name, test)), whole_(result_for_test(test_)) {
-  whole_.file = located(test.file, build_);
+    : build_(target.build),
+      checkout_(checkout_of(target.source)),
+      test_(identify(target.name, test)),
+      whole_(result_for_test(test_)) {
+  whole_.file = located(test.file);
   whole_.line = test.line;
   whole_.commit = measured.commit;
   whole_.dirty = measured.dirty;
   whole_.rerun = cat("ctest --test-dir ", shell_word(display_path(target.build)), config_option(target.config),
                      " --output-on-failure", only_test_option(ctest_name.value_or(test_.name)));
+}
+
+// From the top of the checkout, where annotations start, and which means the same on another machine.
+std::string test_record::located(const fs::path& file) const {
+  // A compiler cache can make __FILE__ relative to the build tree.
+  return seen_from(checkout_, fs::exists(build_ / file) ? (build_ / file).lexically_normal() : file).string();
 }
 
 void test_record::note_ending(const detail::test_ending& ending) {
@@ -49,7 +53,7 @@ void test_record::adopt(std::vector<result>& measurements) const {
     series.id = {test_.id.target, test_.id.test, test_.id.axes, series.id.label, series.id.series};
     series.name = measurement_name(test_.name, series.id);
     series.test_case = test_.name;
-    series.file = located(series.file, build_);
+    series.file = located(series.file);
     series.commit = whole_.commit;
     series.dirty = whole_.dirty;
     series.rerun = whole_.rerun;

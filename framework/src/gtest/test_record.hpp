@@ -22,6 +22,9 @@ class test_record {
   /// Stands for the test itself, with its error or the reason for its skip.
   const result& whole() const { return whole_; }
 
+  /// The full path of a result's file.
+  std::string path_of(const std::string& file) const { return (checkout_ / file).string(); }
+
   void note_ending(const detail::test_ending& ending);
   /// Keeps the first one.
   void note_error(const std::string& why);
@@ -32,7 +35,10 @@ class test_record {
   void adopt(std::vector<result>& measurements) const;
 
  private:
+  std::string located(const fs::path& file) const;
+
   fs::path build_;
+  fs::path checkout_;
   test_case test_;
   result whole_;
 };

@@ -39,7 +39,7 @@ std::string annotations(const gate_report& report) {
     const auto& measured = item.result;
     text += item.verdict.fails ? "::error " : item.verdict.kind == outcome::improved ? "::notice " : "::warning ";
     if (!measured.file.empty()) {
-      text += cat("file=", command_property(display_path(measured.file)), ",line=", measured.line, ',');
+      text += cat("file=", command_property(measured.file), ",line=", measured.line, ',');
     }
     text += cat("title=", command_property(cat(measured.name, ": ", name_of(item.verdict.kind))),
                 "::", command_data(verdict_message(item)), '\n');
@@ -63,7 +63,7 @@ std::string junit_xml(const gate_report& report) {
     const auto& decided = item.verdict;
     auto& test = add_case(suite, suite_of(item.result.id), item.result.name);
     if (!item.result.file.empty()) {
-      test.put("<xmlattr>.file", printable(display_path(item.result.file)));
+      test.put("<xmlattr>.file", printable(item.result.file));
       test.put("<xmlattr>.line", cat(item.result.line));
     }
     if (decided.fails) {

@@ -7,7 +7,7 @@
 
 namespace cugate::core {
 
-/// GitHub's workflow commands, which put a message on a line of a file. Paths are relative to the working directory.
+/// GitHub's workflow commands, which put a message on a line of a file.
 std::string annotations(const gate_report& report);
 std::string junit_xml(const gate_report& report);
 

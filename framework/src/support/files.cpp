@@ -80,10 +80,12 @@ std::vector<fs::path> files_below(const fs::path& folder, const std::vector<std:
   return found;
 }
 
-std::string display_path(const fs::path& path) {
-  const auto relative = fs::absolute(path).lexically_normal().lexically_relative(fs::current_path());
-  return relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();
+fs::path seen_from(const fs::path& folder, const fs::path& path) {
+  auto relative = (folder / path).lexically_normal().lexically_relative(folder);
+  return relative.empty() || *relative.begin() == ".." ? path : relative;
 }
+
+std::string display_path(const fs::path& path) { return seen_from(fs::current_path(), path).string(); }
 
 file_lock::file_lock(const fs::path& path, std::string_view what, std::chrono::seconds patience)
     // O_CREAT on another user's file in /tmp is refused under fs.protected_regular, so it comes second.

@@ -26,6 +26,8 @@ void write_file(const fs::path& path, std::string_view content);
 /// The files below `folder` that have one of `extensions` in any letter case, sorted. None if there is no folder.
 std::vector<fs::path> files_below(const fs::path& folder, const std::vector<std::string>& extensions);
 
+/// Relative to `folder` if it lies below it, and otherwise as it is.
+fs::path seen_from(const fs::path& folder, const fs::path& path);
 /// Relative to the working directory if it lies below it.
 std::string display_path(const fs::path& path);
 

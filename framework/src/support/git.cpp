@@ -20,6 +20,14 @@ revision revision_at(const fs::path& folder) {
   return {head->substr(0, head->find('\n')), !changes || !changes->empty()};
 }
 
+fs::path checkout_of(const fs::path& folder) {
+  std::error_code unreadable;
+  for (auto at = folder; at.has_relative_path(); at = at.parent_path()) {
+    if (fs::exists(at / ".git", unreadable)) return at;
+  }
+  return folder;
+}
+
 std::string short_commit(const std::string& commit) { return commit.substr(0, 7); }
 
 }  // namespace cugate::core

@@ -19,6 +19,9 @@ std::optional<std::string> git(const fs::path& folder, const std::vector<std::st
 /// The commit checked out at `folder`. Changes to tracked files other than JSON, such as baselines, make it dirty.
 revision revision_at(const fs::path& folder);
 
+/// The top of the checkout that holds `folder`, or the folder itself outside one. It starts no process.
+fs::path checkout_of(const fs::path& folder);
+
 /// The abbreviation that people read.
 std::string short_commit(const std::string& commit);
 

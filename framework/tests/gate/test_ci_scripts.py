@@ -33,6 +33,19 @@ def test_gate_writes_githubs_summary_and_annotations(recorded, script, tmp_path)
     assert (tmp_path / "step.md").read_text().startswith("## The gate fails")
 
 
+def test_annotations_start_at_the_top_of_the_checkout_when_the_project_is_below_it(recorded, sort_now):
+    inner, outer = recorded.source / ".git", recorded.source.parent / ".git"
+    inner.rename(outer)
+    try:
+        gate = sort_now("time 200").assert_red("Sort.Keys")
+    finally:
+        outer.rename(inner)
+    assert recorded.stored()["Sort.Keys/hot"]["file"] == "Ann's project/planned_test.cpp"
+    annotations = (recorded.tree / "cugate-summary/annotations.txt").read_text()
+    assert annotations.startswith("::error file=Ann's project/planned_test.cpp,line=")
+    assert f"\n{recorded.source}/planned_test.cpp:" in gate.output
+
+
 def test_gate_fails_when_the_label_matches_nothing(script, tmp_path):
     (tmp_path / "CTestTestfile.cmake").write_text("add_test(unit true)\n")
     assert "did not get as far as a summary" in script("gate.sh", tmp_path, status=1)
