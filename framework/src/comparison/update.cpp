@@ -23,8 +23,8 @@ std::string why_refused(const result& measured) {
   return "";
 }
 
-// An entry keeps no run's name, so runs are known again by their times. Single times repeat by chance, and all of one
-// side's in a row do not.
+// An entry keeps no run's name, so runs are known again by their times. A single time repeats by chance, so it takes
+// all of one side's in a row.
 void drop_known_runs(card_runs& added, const std::vector<double>& known) {
   auto& times = added.times_us;
   if (std::search(known.begin(), known.end(), times.begin(), times.end()) != known.end()) return times.clear();

@@ -67,11 +67,6 @@ def shortened(text: str, longest: int) -> str:
     return line if len(line) <= longest else f"{line[: longest // 2]}…{line[-((longest - 1) // 2) :]}"
 
 
-def file_tail(path: str) -> str:
-    """Enough to find it by: the rest is where the machine that built it kept its checkout."""
-    return "/".join(path.split("/")[-2:])
-
-
 def commit(name: str) -> str:
     return name[:7] if len(name) >= 40 else name
 
