@@ -7,7 +7,6 @@
 #include <fstream>
 #include <map>
 
-#include "model/description.hpp"
 #include "support/text.hpp"
 #include "support/variables.hpp"
 
@@ -30,9 +29,9 @@ std::string cpu_model() {
     if (colon != std::string::npos) fields[squeezed(line.substr(0, colon))] = squeezed(line.substr(colon + 1));
   }
   // Hypervisors give many generations one name, so the model number is part of it. Arm has numbers alone.
-  const auto name = replace_all(replace_all(value_or(fields, "model name"), "(R)", ""), "(TM)", "");
-  return squeezed(cat(name.empty() ? system_names().machine : name, " model ", value_or(fields, "model"), ' ',
-                      value_or(fields, "CPU implementer"), ' ', value_or(fields, "CPU part")));
+  const auto name = replace_all(replace_all(fields["model name"], "(R)", ""), "(TM)", "");
+  return squeezed(cat(name.empty() ? system_names().machine : name, " model ", fields["model"], ' ',
+                      fields["CPU implementer"], ' ', fields["CPU part"]));
 }
 
 }  // namespace
