@@ -23,7 +23,7 @@ _cugate_public_library(host ${sources})
 target_link_libraries(cugate_host PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> Threads::Threads)
 
 if(CUGATE_CUDA)
-  _cugate_sources(sources src/cuda)
+  _cugate_sources(sources src/cuda src/cuda/*)
   _cugate_public_library(cuda ${sources})
   target_compile_features(cugate_cuda PUBLIC cuda_std_17)
   target_include_directories(cugate_cuda SYSTEM PRIVATE "${CUGATE_CUPTI_INCLUDE_DIR}")
@@ -32,7 +32,7 @@ if(CUGATE_CUDA)
     PUBLIC cugate_host CUDA::toolkit
     PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> ${CMAKE_DL_LIBS})
   file(REAL_PATH "${CUGATE_CUPTI_LIBRARY}" cupti)
-  set_source_files_properties(src/cuda/cupti_library.cpp PROPERTIES COMPILE_DEFINITIONS CUGATE_CUPTI_LIBRARY="${cupti}")
+  set_source_files_properties(src/cuda/profiling/cupti_library.cpp PROPERTIES COMPILE_DEFINITIONS CUGATE_CUPTI_LIBRARY="${cupti}")
   # PTX too, so that an installed cugate runs on GPUs that its builder did not think of.
   target_compile_options(cugate_cuda PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--generate-code=arch=compute_75,code=compute_75>)
 endif()

@@ -17,7 +17,7 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 using results = std::vector<core::result>;
 
 // One build's half of the comparison of one target.
@@ -48,7 +48,7 @@ struct target_pair {
 
 core::judged one_sided(core::result measured, const char* which, const core::policy& rules) {
   measured.runs.clear();
-  measured.skipped = cat(measured.name, " is only in ", which);
+  measured.skipped = formatted("{} is only in {}", measured.name, which);
   return core::judge_against(std::move(measured), {}, rules);
 }
 
@@ -70,7 +70,7 @@ std::vector<core::judged> judge_sides(const results& base, results head, const c
     // Both sides share the load of a busy card, but not evenly enough to compare.
     const bool busy = !measured.runs.empty() && core::entry_from(measured).cards.empty();
     if ((measured.error.empty() && !busy) || broken_in_head.count(measured.id.test_case()) != 0) continue;
-    measured.error = cat("in the base build: ", busy ? "another process was using the GPU" : measured.error);
+    measured.error = formatted("in the base build: {}", busy ? "another process was using the GPU" : measured.error);
     add_error(measured);
   }
 
@@ -107,7 +107,7 @@ std::vector<core::judged> compare(target_pair& pair, std::set<core::identity> pe
     // ABBA or BAAB: each side goes first equally often, and a steady drift cancels within the block.
     const bool base_first = random() % 2 == 0;
     for (const bool is_base : {base_first, !base_first, !base_first, base_first}) {
-      working(cat(pending.begin()->target, ": up to run ", runs, ", ", core::counted(pending.size(), "test")));
+      working(formatted("{}: up to run {}, {}", pending.begin()->target, runs, core::counted(pending.size(), "test")));
       (is_base ? pair.base : pair.head).measure(pending);
     }
     items = judge_sides(pair.base.so_far(), pair.head.so_far(), rules, gate_advisory);
@@ -130,10 +130,10 @@ std::vector<core::judged> compare(target_pair& pair, std::set<core::identity> pe
 
 std::string rerun_command(const ab_options& options, const std::string& test) {
   using core::shell_word;
-  return cat("cugate ab --base ", shell_word(options.base), " --head ", shell_word(options.head),
-             core::config_option(options.config),
-             options.tolerance.empty() ? "" : " --tolerance " + shell_word(options.tolerance),
-             options.gate_advisory ? " --gate-advisory" : "", core::only_test_option(test));
+  return formatted("cugate ab --base {} --head {}{}{}{}{}", shell_word(options.base), shell_word(options.head),
+                   core::config_option(options.config),
+                   options.tolerance.empty() ? "" : " --tolerance " + shell_word(options.tolerance),
+                   options.gate_advisory ? " --gate-advisory" : "", core::only_test_option(test));
 }
 
 }  // namespace
@@ -175,7 +175,7 @@ int ab(const ab_options& options) {
     for (auto& item : compare(pair, shared, rules, options.gate_advisory)) report.results.push_back(std::move(item));
   }
   if (report.results.empty() && !options.only.empty()) {
-    throw core::input_error(cat("no perf test matches '", options.only, '\''));
+    throw core::input_error(formatted("no perf test matches '{}'", options.only));
   }
   for (auto& item : report.results) item.result.rerun = rerun_command(options, item.result.test_case);
   core::require_a_comparison(report);

@@ -15,12 +15,12 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 class findings {
  public:
   void add(const char* kind, const std::string& name, const std::string& device, const std::string& detail) {
-    std::cout << core::printable(cat(core::padded(kind, 9), name, device.empty() ? "" : " on ", device, ": ", detail))
+    std::cout << core::printable(formatted("{:<9}{}{}{}: {}", kind, name, device.empty() ? "" : " on ", device, detail))
               << '\n';
     ++count_;
   }
@@ -34,7 +34,7 @@ class findings {
 std::string sort_of(const core::baseline_entry& entry) {
   if (!entry.id.target.empty()) return core::is_on_gpu(entry) ? "gpu" : "cpu";
   const bool on_cpu = core::value_or(entry.setup, "method") == "host_clock";
-  return cat(on_cpu ? "cpu" : "gpu", " by ", core::value_or(entry.setup, "harness"));
+  return formatted("{} by {}", on_cpu ? "cpu" : "gpu", core::value_or(entry.setup, "harness"));
 }
 
 void audit_entries(findings& found, core::baseline_store& store, const std::optional<orphan_finder>& orphan) {
@@ -56,7 +56,8 @@ void audit_entries(findings& found, core::baseline_store& store, const std::opti
   for (const auto& [id, where] : recorded) {
     for (const auto& device : devices_of_sort[sort_of(*where.first)]) {
       if (where.second.count(device) != 0) continue;
-      found.add("missing", where.first->name, device, cat("no baseline, though ", *where.second.begin(), " has one"));
+      found.add("missing", where.first->name, device,
+                formatted("no baseline, though {} has one", *where.second.begin()));
     }
   }
 }
@@ -72,9 +73,9 @@ void audit_results(findings& found, core::baseline_store& store, const std::vect
     const auto& numbers = decided.comparison;
     if (!numbers || !decided.gating || !measured.limit.empty() || numbers->high > -numbers->tolerance / 2) continue;
     found.add("slack", measured.name, measured.device,
-              cat(core::percent_text(-numbers->change), " faster than its baseline, so a slowdown of ",
-                  core::percent_text((1 + numbers->tolerance) / (1 + numbers->change) - 1),
-                  " would pass; use cugate accept --force --only"));
+              formatted("{} faster than its baseline, so a slowdown of {} would pass; use cugate accept --force --only",
+                        core::percent_text(-numbers->change),
+                        core::percent_text((1 + numbers->tolerance) / (1 + numbers->change) - 1)));
   }
 }
 

@@ -17,13 +17,13 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 using series_key = series_map::key_type;
 
 // Each file's blob, by path.
 std::map<std::string, std::string> files_at(const fs::path& folder, const std::string& commit) {
   const auto listing = core::git(folder, {"ls-tree", "-r", "-z", commit, "--", "."});
-  if (!listing) throw core::input_error(cat("git cannot list ", folder.string(), " at ", commit));
+  if (!listing) throw core::input_error(formatted("git cannot list {} at {}", folder.string(), commit));
   std::map<std::string, std::string> blobs;
   for (const auto& line : core::split(*listing, '\0')) {
     const auto tab = line.find('\t');
@@ -101,7 +101,7 @@ class follower {
 
   void reread(const std::string& path, const std::string& blob, const commit_stamp& stamp, std::set<series_key>& gone,
               std::map<series_key, core::baseline_entry>& present) try {
-    const auto source = cat(core::short_commit(stamp.commit), ':', path);
+    const auto source = formatted("{}:{}", core::short_commit(stamp.commit), path);
     const auto text = core::git(folder_, {"cat-file", "blob", blob});
     if (!text) throw core::input_error(source + ": git cannot read it");
     auto suite = core::parse_baseline(*text, source);
@@ -113,7 +113,7 @@ class follower {
       present[{suite.device, id}] = std::move(entry);
     }
   } catch (const core::input_error& failure) {
-    std::cerr << core::printable(cat("warning: passed over ", failure.what())) << '\n';
+    std::cerr << core::printable(formatted("warning: passed over {}", failure.what())) << '\n';
   }
 
   // An entry that appears with the very runs of one that vanished in the same commit was renamed.
@@ -146,13 +146,13 @@ class follower {
 
 series_map accepted_steps(const fs::path& baselines, const std::optional<commit_stamp>& since) {
   const auto head = require_commit(baselines, "HEAD");
-  auto commits = commits_changing(baselines, since ? cat(since->commit, "..", head.commit) : head.commit);
+  auto commits = commits_changing(baselines, since ? formatted("{}..{}", since->commit, head.commit) : head.commit);
   if (since) commits.insert(commits.begin(), *since);
   commits.push_back(head);  // `since` need not be its ancestor
   follower entries(baselines);
   progress working;
   for (std::size_t i = 0; i < commits.size(); ++i) {
-    working(cat("reading commit ", i + 1, " of ", commits.size()));
+    working(formatted("reading commit {} of {}", i + 1, commits.size()));
     entries.advance_to(commits[i]);
   }
   return entries.take_living();

@@ -16,7 +16,7 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 using core::update_kind;
 
 constexpr std::array<const char*, 6> kind_names = {"new", "changed", "extended", "annotated", "unchanged", "refused"};
@@ -32,21 +32,21 @@ std::string today() {
 void note_origin(const core::result& measured, const std::string& head, std::set<std::string>& warnings) {
   if (measured.dirty) warnings.insert("results were measured in a tree with uncommitted changes");
   if (!measured.commit.empty() && !head.empty() && !core::starts_with(head, measured.commit)) {
-    warnings.insert(cat("results were measured at commit ", core::short_commit(measured.commit), ", and ",
-                        core::short_commit(head), " is checked out"));
+    warnings.insert(formatted("results were measured at commit {}, and {} is checked out",
+                              core::short_commit(measured.commit), core::short_commit(head)));
   }
 }
 
 std::string describe(const core::result& measured, const core::update& done, const core::baseline_suite& suite) {
-  auto text = cat(core::padded(kind_names.at(static_cast<std::size_t>(done.kind)), 11), measured.name,
-                  done.detail.empty() ? "" : "  ", done.detail);
+  auto text = formatted("{:<11}{}{}{}", kind_names.at(static_cast<std::size_t>(done.kind)), measured.name,
+                        done.detail.empty() ? "" : "  ", done.detail);
   if (done.kind == update_kind::refused) return core::printable(text) + '\n';
   const auto sense = core::sensitivity_of(*suite.find(measured.id), suite);
-  text = cat(core::printable(text), "  catches ", core::percent_text(sense.detectable), " (",
-             core::percent_text(sense.detectable_on_new), " on another card or machine)\n");
+  text = formatted("{}  catches {} ({} on another card or machine)\n", core::printable(text),
+                   core::percent_text(sense.detectable), core::percent_text(sense.detectable_on_new));
   auto warnings = measured.warnings;
   if (!sense.warning.empty()) warnings.push_back(sense.warning);
-  for (const auto& warning : warnings) text += cat("  warning: ", core::printable(warning), '\n');
+  for (const auto& warning : warnings) text += formatted("  warning: {}\n", core::printable(warning));
   return text;
 }
 
@@ -64,9 +64,9 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
   {
     progress working;
     for (std::size_t i = 0; i < results.size(); ++i) {
-      working(cat("comparing ", i, " of ", results.size()));
+      working(formatted("comparing {} of {}", i, results.size()));
       auto measured = results[i];
-      if (!measured.skipped.empty()) warnings.insert(cat("some tests were not measured: ", measured.skipped));
+      if (!measured.skipped.empty()) warnings.insert(formatted("some tests were not measured: {}", measured.skipped));
       if (!measured.skipped.empty() || (!measured.limit.empty() && measured.error.empty())) continue;
       auto& suite = store.suite(measured.device, measured.id);
       core::fit_to_baseline(measured, suite);
@@ -79,16 +79,16 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
     }
     // Only now, so that an unreadable baseline leaves every file as it was.
     for (const auto& path : changed) {
-      working(cat("writing ", path.string()));
+      working(formatted("writing {}", path.string()));
       store.save(path);
     }
   }
 
   std::vector<std::string> totals;
   for (std::size_t kind = 0; kind < counts.size(); ++kind) {
-    if (counts.at(kind) > 0) totals.push_back(cat(counts.at(kind), ' ', kind_names.at(kind)));
+    if (counts.at(kind) > 0) totals.push_back(formatted("{} {}", counts.at(kind), kind_names.at(kind)));
   }
-  for (const auto& warning : warnings) log += cat("warning: ", core::printable(warning), '\n');
+  for (const auto& warning : warnings) log += formatted("warning: {}\n", core::printable(warning));
   std::cout << log << (totals.empty() ? "nothing was measured" : core::join(totals, ", ")) << "; wrote "
             << core::counted(changed.size(), "file") << " in " << core::display_path(folder) << '\n';
   return totals.empty() || counts.at(static_cast<std::size_t>(update_kind::refused)) > 0 ? gate_fails : gate_holds;

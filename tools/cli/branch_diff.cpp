@@ -13,12 +13,12 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 using lines = std::vector<std::string>;
 
 void compare_tolerances(lines& found, const core::tolerance& before, const core::tolerance& now) {
   if (!(before == now))
-    found.push_back(cat("tolerance ", core::tolerance_text(before), " -> ", core::tolerance_text(now)));
+    found.push_back(formatted("tolerance {} -> {}", core::tolerance_text(before), core::tolerance_text(now)));
 }
 
 std::string spread_text(const core::baseline_entry& entry) {
@@ -38,19 +38,19 @@ lines entry_changes(const core::baseline_entry& before, const core::baseline_ent
   const double is = core::level_us(now.cards);
   if (was != is || before.run_count() != now.run_count()) {
     found.push_back(
-        cat(core::duration_text(was), " -> ", core::duration_text(is), " (", core::change_text(is / was - 1), ')'));
+        formatted("{} -> {} ({})", core::duration_text(was), core::duration_text(is), core::change_text(is / was - 1)));
   }
   if (spread_text(before) != spread_text(now))
-    found.push_back(cat("spread ", spread_text(before), " -> ", spread_text(now)));
+    found.push_back(formatted("spread {} -> {}", spread_text(before), spread_text(now)));
   if (host_text(before) != host_text(now))
-    found.push_back(cat("host time ", host_text(before), " -> ", host_text(now)));
+    found.push_back(formatted("host time {} -> {}", host_text(before), host_text(now)));
   compare_tolerances(found, before.tolerance, now.tolerance);
   for (auto& line : core::assertion_differences(before.assertion, now.assertion)) found.push_back(std::move(line));
   const auto only = [](const core::baseline_entry& entry) {
     return core::baseline_text({"", {}, "", {{entry.id, entry}}});
   };
   if (found.empty() && only(before) != only(now)) found.emplace_back("edited");
-  if (before.reason != now.reason) found.push_back(cat("reason: ", now.reason));
+  if (before.reason != now.reason) found.push_back(formatted("reason: {}", now.reason));
   return found;
 }
 
@@ -58,16 +58,16 @@ void compare_suites(lines& found, const std::string& file, const core::baseline_
                     const core::baseline_suite& now) {
   const auto& device = now.device.empty() ? before.device : now.device;
   const auto report = [&](const std::string& what, const lines& changes) {
-    if (!changes.empty()) found.push_back(cat(what, " on ", device, ": ", core::join(changes, ", ")));
+    if (!changes.empty()) found.push_back(formatted("{} on {}: {}", what, device, core::join(changes, ", ")));
   };
   lines of_suite;
   compare_tolerances(of_suite, before.tolerance, now.tolerance);
-  report(cat("the suite ", fs::path(file).stem().string()), of_suite);
+  report(formatted("the suite {}", fs::path(file).stem().string()), of_suite);
   for (const auto& [id, entry] : now.entries) {
     if (const auto* earlier = before.find(id)) {
       report(entry.name, entry_changes(*earlier, entry));
     } else {
-      lines added = {cat("added at ", core::duration_text(core::level_us(entry.cards)))};
+      lines added = {formatted("added at {}", core::duration_text(core::level_us(entry.cards)))};
       compare_tolerances(added, {}, entry.tolerance);
       report(entry.name, added);
     }
@@ -94,11 +94,11 @@ std::vector<std::string> baseline_changes(const fs::path& baselines, const std::
     if (fs::path(file).extension() != ".json") continue;
     core::baseline_suite before;
     try {
-      if (const auto text = core::git(top, {"show", cat(revision, ":./", file)})) {
-        before = core::parse_baseline(*text, cat(against, ':', file));
+      if (const auto text = core::git(top, {"show", formatted("{}:./{}", revision, file)})) {
+        before = core::parse_baseline(*text, formatted("{}:{}", against, file));
       }
     } catch (const core::input_error& failure) {  // must not block the branch that repairs it
-      found.push_back(cat("cannot be read on the target branch: ", failure.what()));
+      found.push_back(formatted("cannot be read on the target branch: {}", failure.what()));
     }
     const auto path = top / file;
     const auto now =
@@ -111,12 +111,13 @@ std::vector<std::string> baseline_changes(const fs::path& baselines, const std::
 void add_policy_changes(core::gate_report& report, const core::policy& rules) {
   auto& found = report.baseline_changes;
   if (!(rules.tolerance == core::tolerance{})) {
-    found.push_back(cat("every tolerance is overridden with ", core::tolerance_text(rules.tolerance)));
+    found.push_back(formatted("every tolerance is overridden with {}", core::tolerance_text(rules.tolerance)));
   }
   for (const auto& item : report.results) {
     if (!item.baseline || item.result.runs.empty()) continue;
     const auto changes = core::assertion_differences(item.baseline->assertion, item.result.assertion);
-    if (!changes.empty()) found.push_back(cat(item.result.name, ", in its source: ", core::join(changes, ", ")));
+    if (!changes.empty())
+      found.push_back(formatted("{}, in its source: {}", item.result.name, core::join(changes, ", ")));
   }
 }
 

@@ -8,18 +8,20 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 // The source folder on the first line, then a target's name and its executable on alternate lines.
 std::vector<std::string> manifest_of(const build_options& build) {
   const auto folder = fs::path(build.folder) / "CMakeFiles" / "cugate";
   const auto manifests = core::files_below(folder, {".targets"});
   if (manifests.empty()) {
-    throw core::input_error(cat(build.folder, " is not the top of a build tree that calls cugate_add_perf_tests"));
+    throw core::input_error(
+        formatted("{} is not the top of a build tree that calls cugate_add_perf_tests", build.folder));
   }
-  const auto chosen = manifests.size() == 1 ? manifests.front() : folder / cat("for-", build.config, ".targets");
+  const auto chosen = manifests.size() == 1 ? manifests.front() : folder / formatted("for-{}.targets", build.config);
   if (!fs::exists(chosen)) {
-    throw core::input_error(cat(build.folder, " has several configurations; choose one of them, as in -C Release"));
+    throw core::input_error(
+        formatted("{} has several configurations; choose one of them, as in -C Release", build.folder));
   }
   return core::split(core::read_file(chosen), '\n');
 }
@@ -66,9 +68,9 @@ orphan_kind orphan_finder::operator()(const core::identity& id) const {
 
 std::string orphan_reason(orphan_kind kind, const core::identity& id) {
   const auto cause = kind == orphan_kind::target_is_gone
-                         ? cat("this build has no target ", id.target)
-                         : cat("its test is renamed, deleted or disabled in ", id.target);
-  return cat("it has a baseline, but ", cause, "; use cugate rename or cugate prune");
+                         ? formatted("this build has no target {}", id.target)
+                         : formatted("its test is renamed, deleted or disabled in {}", id.target);
+  return formatted("it has a baseline, but {}; use cugate rename or cugate prune", cause);
 }
 
 }  // namespace cugate::cli

@@ -15,11 +15,11 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 std::string accept_command(const input_options& input) {
   const auto runner = core::variable("CUGATE_RUNNER");  // part of the device's name in other tools' files
-  auto command = cat(runner ? cat("CUGATE_RUNNER=", core::shell_word(*runner), ' ') : "", "cugate accept");
+  auto command = formatted("{}cugate accept", runner ? formatted("CUGATE_RUNNER={} ", core::shell_word(*runner)) : "");
   for (const auto& path : input.paths) command += ' ' + core::shell_word(path);
   for (const double percentile : input.percentiles) command += " --percentile " + core::shortest(percentile);
   return command;
@@ -58,7 +58,7 @@ int check(const check_options& options) {
     const auto accept = accept_command(options.input);
     report.results.reserve(results.size());
     for (auto& measured : results) {
-      working(cat("judging ", report.results.size(), " of ", results.size()));
+      working(formatted("judging {} of {}", report.results.size(), results.size()));
       const auto& suite = store.suite(measured.device, measured.id);
       core::fit_to_baseline(measured, suite);
       report.results.push_back(core::judge_against(std::move(measured), suite, rules));

@@ -24,7 +24,7 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 fs::path summary_folder(const build_tree& tree) { return tree.results.parent_path() / "cugate-summary"; }
 
@@ -84,7 +84,7 @@ int ctest_unlisted(const build_options& build, const std::string& executable) {
   auto broken = core::result_for_test({name, {name, name, {}, "", ""}});
   try {
     core::inventory_of(executable);
-    broken.error = cat(executable, " could not list its tests when CTest started");
+    broken.error = formatted("{} could not list its tests when CTest started", executable);
   } catch (const core::input_error& failure) {
     broken.error = failure.what();
   }

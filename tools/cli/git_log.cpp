@@ -7,7 +7,7 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 // rev-list and not log, whose output the user's configuration changes.
 std::optional<std::vector<commit_stamp>> list_commits(const fs::path& folder, std::vector<std::string> arguments) {
@@ -32,14 +32,14 @@ std::optional<commit_stamp> find_commit(const fs::path& folder, const std::strin
 commit_stamp require_commit(const fs::path& folder, const std::string& revision) {
   if (auto found = find_commit(folder, revision)) return *found;
   if (!core::git(folder, {"rev-parse", "--git-dir"})) {
-    throw core::input_error(cat(folder.string(), " is not in a repository that git can read"));
+    throw core::input_error(formatted("{} is not in a repository that git can read", folder.string()));
   }
-  throw core::input_error(cat("git finds no revision '", revision, "' from ", folder.string(), "; fetch it first"));
+  throw core::input_error(formatted("git finds no revision '{}' from {}; fetch it first", revision, folder.string()));
 }
 
 std::vector<commit_stamp> commits_changing(const fs::path& folder, const std::string& range) {
   const auto found = list_commits(folder, {"--first-parent", "--reverse", range, "--", "."});
-  if (!found) throw core::input_error(cat("git cannot list the commits of ", folder.string()));
+  if (!found) throw core::input_error(formatted("git cannot list the commits of {}", folder.string()));
   return *found;
 }
 

@@ -15,7 +15,7 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 // The runs of one measurement at one commit, or in one file if they name no commit.
 struct kept_point {
@@ -30,7 +30,7 @@ void gather(kept_points& points, series_map& all, const std::string& given, prog
       fs::is_directory(given) ? core::files_below(given, {".json", ".jsonl"}) : std::vector<fs::path>{given};
   std::map<std::pair<series_map::key_type, std::string>, std::size_t> places;
   for (const auto& file : files) {
-    working(cat("reading ", file.string()));
+    working(formatted("reading {}", file.string()));
     for (const auto& measured : core::read_results_by_commit(file)) {
       if (measured.runs.empty()) continue;
       const series_map::key_type key{measured.device, measured.id};
@@ -88,8 +88,8 @@ int history(const history_options& options) {
       past.series.push_back(std::move(series));
   }
   if (past.series.empty()) {
-    throw core::input_error(options.only.empty() ? cat("no baseline is committed in ", options.baselines)
-                                                 : cat("no measurement matches '", options.only, '\''));
+    throw core::input_error(options.only.empty() ? formatted("no baseline is committed in {}", options.baselines)
+                                                 : formatted("no measurement matches '{}'", options.only));
   }
   std::cout << core::history_text(past) << std::flush;
   if (!options.json.empty()) core::write_history(options.json, past);

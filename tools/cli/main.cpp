@@ -212,7 +212,7 @@ int main(int argc, char** argv) try {
   }
   return line.run(argc, argv);
 } catch (const std::exception& failure) {
-  for (const auto& line : cugate::core::split(cugate::core::cat("cugate: ", failure.what()), '\n')) {
+  for (const auto& line : cugate::core::split(cugate::core::formatted("cugate: {}", failure.what()), '\n')) {
     std::cerr << cugate::core::printable(line) << '\n';
   }
   return cugate::cli::wrong_usage;

@@ -19,7 +19,7 @@ std::size_t remove_entries(const fs::path& folder, const name_filter& on_device,
     const auto before = removed;
     for (auto at = suite.entries.begin(); at != suite.entries.end() && on_device(suite.device);) {
       if (doomed(at->second)) {
-        std::cout << core::printable(core::cat("removed  ", at->second.name, " on ", suite.device)) << '\n';
+        std::cout << core::printable(core::formatted("removed  {} on {}", at->second.name, suite.device)) << '\n';
         at = suite.entries.erase(at);
         ++removed;
       } else {
@@ -46,8 +46,9 @@ int prune(const prune_options& options) {
         // A target may be missing from this build alone, for want of CUDA or a library.
         const auto kind = orphan(entry.id);
         if (kind == orphan_kind::target_is_gone && !chosen) {
-          std::cout << core::printable(core::cat("kept     ", entry.name, ": this build has no target ",
-                                                 entry.id.target, "; choose it with --only to remove it"))
+          std::cout << core::printable(core::formatted(
+                           "kept     {}: this build has no target {}; choose it with --only to remove it", entry.name,
+                           entry.id.target))
                     << '\n';
           return false;
         }

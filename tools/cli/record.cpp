@@ -17,7 +17,7 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 using results = std::vector<core::result>;
 
 template <class Predicate>
@@ -48,7 +48,8 @@ class recorder {
     std::map<std::string, std::string> errors;  // by test
     progress working;
     for (unsigned run = 1; run <= options_.runs && !tests.empty(); ++run) {
-      working(cat(target_.target, ": run ", run, " of ", options_.runs, ", ", core::counted(tests.size(), "test")));
+      working(
+          formatted("{}: run {} of {}, {}", target_.target, run, options_.runs, core::counted(tests.size(), "test")));
       // In a new order each time, so that what a neighbour leaves behind counts as spread and not as level.
       auto measured =
           core::run_in_company({{target_.executable}, tests, core::worker_task::measure, target_.source, run});
@@ -70,7 +71,7 @@ class recorder {
       item.runs.clear();
     }
     if (target_.needs_gpu && !tests.empty()) {
-      working(cat(target_.target, ": listing kernels"));
+      working(formatted("{}: listing kernels", target_.target));
       core::attach_diagnoses(
           all, core::run_worker({{target_.executable}, tests, core::worker_task::diagnose, target_.source}));
     }
@@ -107,7 +108,7 @@ int record(const record_options& options) {
     for (auto& item : recorder(target, options).measure(tests)) by_folder[folder].push_back(std::move(item));
   }
   if (!matched)
-    throw core::input_error(cat("no perf test in ", options.build.folder, " matches '", options.only, '\''));
+    throw core::input_error(formatted("no perf test in {} matches '{}'", options.build.folder, options.only));
 
   int status = gate_holds;
   for (const auto& [folder, measured] : by_folder) {

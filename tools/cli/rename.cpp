@@ -10,7 +10,7 @@
 namespace cugate::cli {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 std::optional<core::baseline_entry> renamed(core::baseline_entry entry, const rename_options& options) {
   auto& id = entry.id;
@@ -55,13 +55,13 @@ int rename(const rename_options& options) {
       at = entry ? suite.entries.erase(at) : std::next(at);
     }
   }
-  if (moved.empty()) throw core::input_error(cat("no entry belongs to '", options.from, '\''));
+  if (moved.empty()) throw core::input_error(formatted("no entry belongs to '{}'", options.from));
 
   std::set<fs::path> destinations;
   for (auto& [source, entry] : moved) {
     auto& suite = store.suite(source->device, entry.id);
     if (suite.find(entry.id) != nullptr) {
-      throw core::input_error(cat(entry.name, " already has a baseline on ", suite.device, "; prune it first"));
+      throw core::input_error(formatted("{} already has a baseline on {}; prune it first", entry.name, suite.device));
     }
     const auto path = store.path_of(suite.device, entry.id);
     if (!fs::exists(path)) suite = {suite.device, source->tolerance, source->note, suite.entries};

@@ -11,7 +11,7 @@
 
 namespace cugate::cli {
 
-using core::cat;
+using core::formatted;
 
 namespace {
 
@@ -36,7 +36,7 @@ name_filter::name_filter(const std::string& pattern) {
   try {
     pattern_ = std::make_shared<compiled>(compiled{std::regex(pattern)});
   } catch (const std::regex_error& failure) {
-    throw core::input_error(cat("'", pattern, "' is not a regular expression: ", failure.what()));
+    throw core::input_error(formatted("'{}' is not a regular expression: {}", pattern, failure.what()));
   }
 }
 
@@ -59,12 +59,12 @@ std::vector<core::result> selected_results(const input_options& input) {
     }
     chosen.push_back(std::move(measured));
   }
-  if (chosen.empty() && !input.only.empty()) throw core::input_error(cat("no result matches '", input.only, '\''));
+  if (chosen.empty() && !input.only.empty()) throw core::input_error(formatted("no result matches '{}'", input.only));
   return chosen;
 }
 
 void require_folder(const std::string& folder, const char* option) {
-  if (!fs::is_directory(folder)) throw core::input_error(cat(option, ": there is no folder ", folder));
+  if (!fs::is_directory(folder)) throw core::input_error(formatted("{}: there is no folder {}", option, folder));
 }
 
 }  // namespace cugate::cli

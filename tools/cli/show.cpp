@@ -20,7 +20,7 @@ int show(const show_options& options) {
   const auto tables = core::pivot(results, request);
   if (tables.empty()) {
     throw core::input_error(counters ? "no result has counters"
-                                     : core::cat("no result declares the work that --as ", options.as, " needs"));
+                                     : core::formatted("no result declares the work that --as {} needs", options.as));
   }
   const auto render = options.format == "csv"        ? core::tables_csv
                       : options.format == "markdown" ? core::tables_markdown

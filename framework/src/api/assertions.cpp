@@ -10,7 +10,7 @@
 namespace cugate::detail {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 void submit(const site& where, core::result series, bool wants_counters) {
   series.file = where.file;
@@ -28,9 +28,9 @@ void submit_all(const site& where, const series_handle& taken) {
 
 void submit_limit(const site& where, const measurement& taken, const char* kind, double limit_us, std::string words) {
   if (!std::isfinite(limit_us) || limit_us <= 0)
-    throw error(cat("the limit in '", words, "' must be a positive number"));
+    throw error(formatted("the limit in '{}' must be a positive number", words));
   auto series = whole_of(taken);
-  series.id.series += cat(series.id.series.empty() ? "" : "/", kind);
+  series.id.series += formatted("{}{}", series.id.series.empty() ? "" : "/", kind);
   series.limit = std::move(words);
   series.runs.front().limit_us = limit_us;
   submit(where, std::move(series), series_of(taken)->parts.front().wants_counters);
@@ -38,7 +38,7 @@ void submit_limit(const site& where, const measurement& taken, const char* kind,
 
 void submit_rate(const site& where, const measurement& taken, const char* kind, double work, double least,
                  const std::string& words, const char* declaration) {
-  if (work <= 0) throw error(cat("a throughput needs the workload's work; declare it with ", declaration));
+  if (work <= 0) throw error(formatted("a throughput needs the workload's work; declare it with {}", declaration));
   submit_limit(where, taken, kind, work / least * 1e6, "at least " + words);
 }
 
@@ -78,7 +78,7 @@ void expect_throughput(const site& where, const measurement& taken, percent of_p
 
 void expect_speedup(const site& where, const contest& taken, double factor) {
   submit_limit(where, taken.first(), "speedup", taken.second().time().count() / factor,
-               cat("at least ", core::shortest(factor), " times as fast as the other workload"));
+               formatted("at least {} times as fast as the other workload", core::shortest(factor)));
 }
 
 }  // namespace cugate::detail

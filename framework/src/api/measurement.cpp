@@ -11,7 +11,7 @@
 namespace cugate {
 namespace {
 
-using core::cat;
+using core::formatted;
 using detail::series_handle;
 using detail::series_list;
 using detail::whole_of;
@@ -26,7 +26,8 @@ series_handle changed(const series_handle& taken, Change change) {
 }
 
 double amount(double value, const char* what) {
-  if (!std::isfinite(value) || value < 0) throw error(cat(what, " must be a finite number that is not negative"));
+  if (!std::isfinite(value) || value < 0)
+    throw error(formatted("{} must be a finite number that is not negative", what));
   return value;
 }
 
@@ -43,13 +44,13 @@ measurement split_at(const measurement& taken, const std::string& phase, bool ke
   auto& series = part.series;
   const auto found =
       std::find_if(series.begin(), series.end(), [&](const auto& one) { return one.id.series == phase; });
-  if (found == series.end() || phase.empty()) throw error(cat("the measurement has no phase '", phase, '\''));
+  if (found == series.end() || phase.empty()) throw error(formatted("the measurement has no phase '{}'", phase));
   if (keep_it) {
     series = {*found};
   } else {
     series.erase(found);
   }
-  if (series.empty()) throw error(cat("nothing is left without the phase '", phase, '\''));
+  if (series.empty()) throw error(formatted("nothing is left without the phase '{}'", phase));
   return measurement(std::make_shared<series_list>(series_list{{std::move(part)}}));
 }
 
@@ -78,14 +79,14 @@ series_handle with_advisory(const series_handle& taken, const std::string& why) 
 }
 
 series_handle with_counter(const series_handle& taken, const std::string& name, double value) {
-  if (!std::isfinite(value)) throw error(cat("the counter '", name, "' is not a finite number"));
+  if (!std::isfinite(value)) throw error(formatted("the counter '{}' is not a finite number", name));
   return changed(taken, [&](core::result& series) { series.counters[name] = value; });
 }
 
 series_handle with_label(const series_handle& taken, const std::string& label, bool names_cache) {
   if (label.empty()) throw error("a label must not be empty");
   return changed(taken, [&](core::result& series) {
-    series.id.label = names_cache ? cat(label, '_', series.setup.at("cache")) : label;
+    series.id.label = names_cache ? formatted("{}_{}", label, series.setup.at("cache")) : label;
   });
 }
 
@@ -101,8 +102,8 @@ void print(std::ostream& out, const series_handle& taken) {
     for (const auto& series : part.series) {
       const auto& run = series.runs.front();
       const auto rates = core::throughput_text(core::throughput_of(series));
-      lines.push_back(cat(core::name_in_test(series.id), ": ", core::duration_text(run.time_us), ", ",
-                          core::counted(run.samples_us.size(), "sample"), rates.empty() ? "" : ", ", rates));
+      lines.push_back(formatted("{}: {}, {}{}{}", core::name_in_test(series.id), core::duration_text(run.time_us),
+                                core::counted(run.samples_us.size(), "sample"), rates.empty() ? "" : ", ", rates));
     }
   }
   out << core::join(lines, "\n");

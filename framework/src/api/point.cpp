@@ -11,7 +11,7 @@
 namespace cugate {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 constexpr std::size_t most_points = 100'000;
 
@@ -44,7 +44,7 @@ axis integers(const std::string& name, const std::vector<std::int64_t>& values) 
 
 axis reals(const std::string& name, const std::vector<double>& values) {
   if (!std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); })) {
-    throw error(cat("the axis '", name, "' has a value that is not a finite number"));
+    throw error(formatted("the axis '{}' has a value that is not a finite number", name));
   }
   return {name, {values.begin(), values.end()}};
 }
@@ -55,7 +55,7 @@ axis strings(const std::string& name, const std::vector<std::string>& values) {
 
 axis range(const std::string& name, std::int64_t minimum, std::int64_t maximum, std::int64_t multiplier) {
   if (minimum < 1 || maximum < minimum || multiplier < 2) {
-    throw error(cat("the range '", name, "' needs 1 <= minimum <= maximum, and a multiplier of at least 2"));
+    throw error(formatted("the range '{}' needs 1 <= minimum <= maximum, and a multiplier of at least 2", name));
   }
   std::vector<std::int64_t> values = {minimum};
   while (values.back() <= maximum / multiplier) values.push_back(values.back() * multiplier);
@@ -64,7 +64,8 @@ axis range(const std::string& name, std::int64_t minimum, std::int64_t maximum, 
 
 axis powers_of_two(const std::string& name, int first, int last, int step) {
   if (first < 0 || last < first || last > 62 || step < 1 || step > 62) {
-    throw error(cat("the axis '", name, "' takes exponents, with 0 <= first <= last <= 62, and a step from 1 to 62"));
+    throw error(
+        formatted("the axis '{}' takes exponents, with 0 <= first <= last <= 62, and a step from 1 to 62", name));
   }
   return range(name, std::int64_t{1} << first, std::int64_t{1} << last, std::int64_t{1} << step);
 }
@@ -74,7 +75,7 @@ const Value& point::value_of(const std::string& axis, const char* kind) const {
   for (const auto& [key, value] : values_) {
     if (key == axis && std::holds_alternative<Value>(value)) return std::get<Value>(value);
   }
-  throw error(cat("the point ", name(), " has no ", kind, " axis '", axis, '\''));
+  throw error(formatted("the point {} has no {} axis '{}'", name(), kind, axis));
 }
 
 std::int64_t point::integer(const std::string& axis) const { return value_of<std::int64_t>(axis, "integer"); }
@@ -83,7 +84,7 @@ const std::string& point::string(const std::string& axis) const { return value_o
 
 std::string point::name() const {
   std::string text;
-  for (const auto& [axis, value] : values_) text += cat(axis, ' ', value_name(axis, value), ' ');
+  for (const auto& [axis, value] : values_) text += formatted("{} {} ", axis, value_name(axis, value));
   return detail::identifier(text);
 }
 
@@ -97,10 +98,10 @@ std::vector<point> sweep(const std::vector<axis>& axes) {
   std::set<std::string> axis_names;
   for (const auto& next : axes) {
     if (next.name.empty() || next.values.empty())
-      throw error(cat("the axis '", next.name, "' needs a name and values"));
-    if (!axis_names.insert(next.name).second) throw error(cat("a sweep has two axes named '", next.name, '\''));
+      throw error(formatted("the axis '{}' needs a name and values", next.name));
+    if (!axis_names.insert(next.name).second) throw error(formatted("a sweep has two axes named '{}'", next.name));
     if (points.size() * next.values.size() > most_points)
-      throw error(cat("a sweep has more than ", most_points, " points"));
+      throw error(formatted("a sweep has more than {} points", most_points));
     std::vector<point> longer;
     for (const auto& shorter : points) {
       for (const auto& value : next.values) longer.emplace_back(shorter).values_.emplace_back(next.name, value);
@@ -109,7 +110,8 @@ std::vector<point> sweep(const std::vector<axis>& axes) {
   }
   std::set<std::string> names;
   for (const auto& made : points) {
-    if (!names.insert(made.name()).second) throw error(cat("two points of a sweep have the name ", made.name()));
+    if (!names.insert(made.name()).second)
+      throw error(formatted("two points of a sweep have the name {}", made.name()));
   }
   return points;
 }

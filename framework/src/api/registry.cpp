@@ -29,7 +29,7 @@ void register_measurement(result series, bool wants_counters) {
   const auto name = name_in_test(series.id);
   for (const auto& earlier : current->results) {
     if (name_in_test(earlier.id) == name) {
-      throw error(cat("this test has two measurements named '", name, "'; tell them apart with .label(\"...\")"));
+      throw error(formatted("this test has two measurements named '{}'; tell them apart with .label(\"...\")", name));
     }
   }
   current->results.push_back(std::move(series));

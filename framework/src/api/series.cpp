@@ -15,7 +15,7 @@ constexpr std::size_t most_samples = 1'000'000;
 const std::string& this_run() {
   static const std::string id = [] {
     std::random_device random;
-    return fingerprint(cat(random())) + fingerprint(cat(random()));
+    return fingerprint(formatted("{}", random())) + fingerprint(formatted("{}", random()));
   }();
   return id;
 }
@@ -52,7 +52,7 @@ sampling_rules rules_for(const std::vector<detail::workload_spec>& specs) {
         "two workloads that are compared need the same samples, max_time, method, flush, gate_kernel and timer");
   }
   if (spec.samples && (*spec.samples == 0 || *spec.samples > most_samples)) {
-    throw error(cat("samples() takes from 1 to ", most_samples));
+    throw error(formatted("samples() takes from 1 to {}", most_samples));
   }
   if (spec.max_time && !(spec.max_time->count() > 0)) throw error("max_time() takes a positive duration");
   if (spec.percentile && !(*spec.percentile >= 0.1 && *spec.percentile <= 99.9)) {
@@ -102,8 +102,10 @@ detail::series_list::part make_series(result common, const detail::workload_spec
 void check_first_call(std::vector<std::string>& warnings, double first_us, double later_us, double notable_us) {
   constexpr double suspicious_factor = 4;
   if (first_us < suspicious_factor * later_us || first_us < later_us + notable_us) return;
-  warnings.push_back(cat("the first call took ", duration_text(first_us), " and later ones ", duration_text(later_us),
-                         "; if the body uses up its input, restore it with .reset(...) and measure cold"));
+  warnings.push_back(
+      formatted("the first call took {} and later ones {}; if the body uses up its input, restore it with .reset(...) "
+                "and measure cold",
+                duration_text(first_us), duration_text(later_us)));
 }
 
 }  // namespace cugate::core

@@ -14,14 +14,16 @@ using lines = std::vector<std::string>;
 
 std::string text_of(const std::string& value) { return value; }
 std::string text_of(double value) { return shortest(value); }
-std::string text_of(std::int64_t value) { return cat(value); }
+std::string text_of(std::int64_t value) { return formatted("{}", value); }
 std::string text_of(const tolerance& value) { return tolerance_text(value); }
-std::string text_of(const std::array<std::int64_t, 3>& shape) { return cat(shape[0], 'x', shape[1], 'x', shape[2]); }
+std::string text_of(const std::array<std::int64_t, 3>& shape) {
+  return formatted("{}x{}x{}", shape[0], shape[1], shape[2]);
+}
 std::string text_of(const std::optional<double>& value) { return value ? text_of(*value) : "unset"; }
 
 template <class Value>
 void compare(lines& found, std::string_view what, const Value& before, const Value& now, const char* unit = "") {
-  if (!(before == now)) found.push_back(cat(what, ' ', text_of(before), " -> ", text_of(now), unit));
+  if (!(before == now)) found.push_back(formatted("{} {} -> {}{}", what, text_of(before), text_of(now), unit));
 }
 
 template <class Value>
@@ -61,11 +63,11 @@ void compare(lines& found, const profile& before, const profile& now) {
   for (const auto& kernel : now.kernels) {
     const auto* earlier = find_kernel(before, kernel.name);
     const auto changes = earlier != nullptr ? kernel_differences(*earlier, kernel)
-                                            : lines{cat("new, takes ", duration_text(kernel.time_us))};
-    if (!changes.empty()) found.push_back(cat(kernel.name, ": ", join(changes, ", ")));
+                                            : lines{formatted("new, takes {}", duration_text(kernel.time_us))};
+    if (!changes.empty()) found.push_back(formatted("{}: {}", kernel.name, join(changes, ", ")));
   }
   for (const auto& kernel : before.kernels) {
-    if (find_kernel(now, kernel.name) == nullptr) found.push_back(cat(kernel.name, ": no longer launched"));
+    if (find_kernel(now, kernel.name) == nullptr) found.push_back(formatted("{}: no longer launched", kernel.name));
   }
   compare(found, before.calls, now.calls);
 }

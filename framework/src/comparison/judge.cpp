@@ -75,20 +75,22 @@ std::string reason_against_baseline(const verdict& decided, const estimate& foun
   const auto allowed = percent_text(numbers.tolerance);
   switch (decided.kind) {
     case outcome::regressed:
-      return cat(percent_text(numbers.change), " slower, against a tolerance of ", allowed);
+      return formatted("{} slower, against a tolerance of {}", percent_text(numbers.change), allowed);
     case outcome::improved:
-      return cat(percent_text(-numbers.change), " faster");
+      return formatted("{} faster", percent_text(-numbers.change));
     case outcome::pass:
-      return cat(numbers.change < -numbers.tolerance ? "perhaps faster" : "within " + allowed, "; a slowdown of ",
-                 percent_text(numbers.detectable), " would have been caught");
+      return formatted("{}; a slowdown of {} would have been caught",
+                       numbers.change < -numbers.tolerance ? "perhaps faster" : "within " + allowed,
+                       percent_text(numbers.detectable));
     default:
       if (may_be_the_card(found, numbers)) {
-        return cat(percent_text(numbers.change),
-                   " slower on a card that the baseline has not seen, and a card can differ "
-                   "by that much; cugate ab tells which it is, and cugate record --add adds the card");
+        return formatted(
+            "{} slower on a card that the baseline has not seen, and a card can differ by that much; cugate ab tells "
+            "which it is, and cugate record --add adds the card",
+            percent_text(numbers.change));
       }
-      return cat("too noisy to tell: the change lies between ", change_text(numbers.low), " and ",
-                 change_text(numbers.high), ", and the tolerance is ", allowed);
+      return formatted("too noisy to tell: the change lies between {} and {}, and the tolerance is {}",
+                       change_text(numbers.low), change_text(numbers.high), allowed);
   }
 }
 
@@ -112,12 +114,12 @@ void judge_host_time(verdict& decided, const assertion& asked, const baseline_en
   const double limit = std::max(*before * asked.host_factor.value_or(default_host_factor),
                                 *before + asked.host_growth_us.value_or(default_host_growth_us));
   if (*now <= limit) return;
-  decided.differences.push_back(cat("host time ", duration_text(*before), " -> ", duration_text(*now)));
+  decided.differences.push_back(formatted("host time {} -> {}", duration_text(*before), duration_text(*now)));
   decided.comparison->gross |= *now > 2 * limit;
   if (decided.kind == outcome::regressed) return;
   decided.kind = outcome::regressed;
   decided.by_host_time = true;
-  decided.reason = cat("the call keeps the CPU for ", duration_text(*now), ", up from ", duration_text(*before));
+  decided.reason = formatted("the call keeps the CPU for {}, up from {}", duration_text(*now), duration_text(*before));
 }
 
 verdict judge_runs(const result& measured, const std::vector<run>& runs, const baseline_suite& suite,
@@ -135,9 +137,9 @@ verdict judge_runs(const result& measured, const std::vector<run>& runs, const b
   }
 
   const auto* baseline = suite.find(measured.id);
-  if (baseline == nullptr) return uncompared(outcome::no_baseline, cat("no baseline for ", measured.device));
+  if (baseline == nullptr) return uncompared(outcome::no_baseline, formatted("no baseline for {}", measured.device));
   if (const auto changes = incomparable_differences(*baseline, measured); !changes.empty()) {
-    return uncompared(outcome::not_comparable, cat("differs from its baseline: ", join(changes, "; ")));
+    return uncompared(outcome::not_comparable, formatted("differs from its baseline: {}", join(changes, "; ")));
   }
 
   const auto found = estimate_against(*baseline, runs, prior, rules.interleaved);
@@ -152,7 +154,7 @@ verdict judge_runs(const result& measured, const std::vector<run>& runs, const b
   const auto clock_now = typical(runs_by_card(runs), &card_runs::clock_mhz);
   if (clock_before && clock_now && std::abs(*clock_now / *clock_before - 1) > notable_clock_change) {
     decided.notes.push_back(
-        cat("the SM clock was ", fixed(*clock_now, 0), " MHz, against ", fixed(*clock_before, 0), " in the baseline"));
+        formatted("the SM clock was {:.0f} MHz, against {:.0f} in the baseline", *clock_now, *clock_before));
   }
   return decided;
 }
@@ -160,7 +162,7 @@ verdict judge_runs(const result& measured, const std::vector<run>& runs, const b
 verdict judge_measured(const result& measured, const baseline_suite& suite, const policy& rules) {
   if (!measured.error.empty()) return uncompared(outcome::error, measured.error);
   if (!measured.skipped.empty()) return uncompared(outcome::skipped, measured.skipped);
-  if (measured.runs.empty()) return uncompared(outcome::error, cat(measured.name, ": there are no runs"));
+  if (measured.runs.empty()) return uncompared(outcome::error, formatted("{}: there are no runs", measured.name));
 
   const auto is_quiet = [](const run& taken) { return !taken.busy; };
   const auto quiet = static_cast<std::size_t>(std::count_if(measured.runs.begin(), measured.runs.end(), is_quiet));
@@ -172,7 +174,7 @@ verdict judge_measured(const result& measured, const baseline_suite& suite, cons
 
   const bool suspect = decided.kind == outcome::regressed || decided.kind == outcome::inconclusive;
   const auto load =
-      cat("another process was using the GPU during ", busy, " of ", counted(measured.runs.size(), "run"));
+      formatted("another process was using the GPU during {} of {}", busy, counted(measured.runs.size(), "run"));
   if (suspect && busy > 0 && quiet < std::max<std::size_t>(rules.runs_to_fail, 2)) {
     decided.kind = outcome::inconclusive;
     decided.reason = load;

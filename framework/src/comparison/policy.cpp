@@ -19,7 +19,7 @@ policy policy_from_environment() {
 
 tolerance parse_tolerance(const std::string& text) {
   const auto refuse = [&text] {
-    return input_error(cat("'", text, "' is not a tolerance; write 2%, 0.5us or 2%,0.5us"));
+    return input_error(formatted("'{}' is not a tolerance; write 2%, 0.5us or 2%,0.5us", text));
   };
   tolerance parsed;
   for (const auto& part : split(replace_all(text, " ", ""), ',')) {
@@ -55,7 +55,8 @@ resolved_tolerance resolve_tolerance(const policy& rules, const description& mea
   std::optional<resolved_tolerance> absolute;
   for (const auto& [source, level] : levels) {
     if (!relative && level.percent) relative = {*level.percent / 100, source};
-    if (!absolute && level.us) absolute = {*level.us / reference_us, cat(source, ", ", shortest(*level.us), " us")};
+    if (!absolute && level.us)
+      absolute = {*level.us / reference_us, formatted("{}, {} us", source, shortest(*level.us))};
   }
   return absolute->share > relative->share ? *absolute : *relative;
 }

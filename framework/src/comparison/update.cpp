@@ -74,8 +74,8 @@ bool moved(const verdict& decided, const update_request& request) {
 }
 
 std::string step_text(const comparison& numbers) {
-  return cat(duration_text(numbers.reference_us), " -> ", duration_text(numbers.now_us), " (",
-             change_text(numbers.change), ')');
+  return formatted("{} -> {} ({})", duration_text(numbers.reference_us), duration_text(numbers.now_us),
+                   change_text(numbers.change));
 }
 
 }  // namespace
@@ -112,11 +112,13 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
   const auto decided = judge(measured, suite, as_in_ci);
   const auto detail = decided.comparison ? step_text(*decided.comparison) : decided.reason;
   const auto unseen = runs_not_in(entry, fresh.cards);
-  if (request.add && !decided.comparison) return {update_kind::refused, cat(detail, "; leave out --add to replace it")};
+  if (request.add && !decided.comparison)
+    return {update_kind::refused, formatted("{}; leave out --add to replace it", detail)};
   if (request.add && !unseen.empty()) {
     add_runs(entry, unseen);
-    return {update_kind::extended,
-            cat(detail, decided.has_moved() ? "; this step now counts as spread, and widens the band" : "")};
+    return {
+        update_kind::extended,
+        formatted("{}{}", detail, decided.has_moved() ? "; this step now counts as spread, and widens the band" : "")};
   }
   if (!decided.comparison || (!unseen.empty() && (request.force || moved(decided, request)))) {
     if (decided.comparison) fresh.earlier_spread = inherited_spread(entry, fresh);
@@ -131,7 +133,7 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
     return {update_kind::annotated, join(changes, ", ")};
   }
   return {update_kind::unchanged,
-          decided.has_moved() ? cat(detail, "; advisory, so it moves only when chosen by name") : ""};
+          decided.has_moved() ? formatted("{}; advisory, so it moves only when chosen by name", detail) : ""};
 }
 
 sensitivity sensitivity_of(const baseline_entry& entry, const baseline_suite& suite) {
@@ -146,13 +148,14 @@ sensitivity sensitivity_of(const baseline_entry& entry, const baseline_suite& su
   if (!can_pass(expected, allowed)) {
     double needed = std::max(allowed, 0.001);
     while (!can_pass(expected, needed)) needed *= 1.1;
-    found.warning =
-        cat("too noisy for its tolerance of ", percent_text(allowed), ", so it will often be inconclusive; ",
-            on_known.spread_assumed ? "record ten runs, " : "give it more work, ", "set its tolerance to ",
-            percent_text(needed * 1.05), ", or make it advisory");
+    found.warning = formatted(
+        "too noisy for its tolerance of {}, so it will often be inconclusive; {}set its tolerance to {}, or make it "
+        "advisory",
+        percent_text(allowed), on_known.spread_assumed ? "record ten runs, " : "give it more work, ",
+        percent_text(needed * 1.05));
   } else if (on_known.spread_assumed) {
-    found.warning = cat(counted(entry.run_count(), "run"), " cannot show the spread, so a cautious one is assumed; ",
-                        "record ten runs to sharpen it");
+    found.warning = formatted("{} cannot show the spread, so a cautious one is assumed; record ten runs to sharpen it",
+                              counted(entry.run_count(), "run"));
   }
   return found;
 }

@@ -7,10 +7,10 @@
 #include "api/mode.hpp"
 #include "api/series.hpp"
 #include "comparison/noise.hpp"
-#include "cuda/device.hpp"
-#include "cuda/diagnosis.hpp"
-#include "cuda/gpu_source.hpp"
-#include "cuda/nvtx.hpp"
+#include "cuda/profiling/diagnosis.hpp"
+#include "cuda/runtime/device.hpp"
+#include "cuda/runtime/nvtx.hpp"
+#include "cuda/timing/gpu_source.hpp"
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
 #include "support/variables.hpp"
@@ -18,7 +18,7 @@
 namespace cugate::detail {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 // A millisecond of the shortest kernels, and still well inside the launch queue.
 constexpr std::size_t largest_batch = 256;
@@ -35,7 +35,7 @@ core::result describe(cache state, const workload_spec& spec) {
   common.peak_bytes_per_s = device.peak_bytes_per_s;
   common.setup = {{"method", method_names.at(static_cast<std::size_t>(spec.method.value_or(method::events)))},
                   {"cache", core::name_of(state)},
-                  {"multiprocessors", cat(device.multiprocessors)}};
+                  {"multiprocessors", formatted("{}", device.multiprocessors)}};
   if (state == cache::cold) common.setup["flush"] = spec.flush == flush::memset ? "memset" : "read";
   if (!spec.gate_kernel) common.setup["gate_kernel"] = "off";
   if (core::variable("CUDA_LAUNCH_BLOCKING").value_or("0") != "0") common.setup["launch_blocking"] = "on";
@@ -71,7 +71,7 @@ core::samples diagnose(core::gpu_body& body, core::result& described) {
     } catch (const cuda_error&) {
       throw;  // the body's own
     } catch (const error& failure) {
-      described.warnings.push_back(cat(what, " are unavailable: ", failure.what()));
+      described.warnings.push_back(formatted("{} are unavailable: {}", what, failure.what()));
     }
   };
   attempt("kernel details", [&] {
@@ -132,8 +132,8 @@ series_handle measure_on_gpu(cache state, const std::vector<workload_spec>& spec
         "method::graph_replay times batches, so it is for cugate::hot; for a tiny cold kernel use method::cupti");
   }
   if (const auto status = cudaGetLastError(); status != cudaSuccess) {
-    throw cuda_error(status,
-                     cat("a launch or CUDA call before the measurement failed with ", cudaGetErrorName(status)));
+    throw cuda_error(
+        status, formatted("a launch or CUDA call before the measurement failed with {}", cudaGetErrorName(status)));
   }
   core::wait_for_device();
   const core::nvtx_range range(core::name_of(state));

@@ -1,8 +1,8 @@
 #include <cugate/detail/runner.hpp>
 
-#include "cuda/device.hpp"
-#include "cuda/gate.hpp"
-#include "cuda/nvtx.hpp"
+#include "cuda/runtime/device.hpp"
+#include "cuda/runtime/nvtx.hpp"
+#include "cuda/timing/blocking_kernel.hpp"
 #include "gtest/gpu_services.hpp"
 #include "support/text.hpp"
 #include "support/variables.hpp"
@@ -10,7 +10,7 @@
 namespace cugate::detail {
 namespace {
 
-using core::cat;
+using core::formatted;
 
 class services final : public gpu_services {
  public:
@@ -18,9 +18,9 @@ class services final : public gpu_services {
     int count = 0;
     const auto status = cudaGetDeviceCount(&count);
     if (status == cudaSuccess && count > 0) return std::nullopt;
-    return cat("no usable GPU: ", status == cudaErrorInsufficientDriver
-                                      ? "the CUDA driver is missing, or older than the toolkit"
-                                      : cudaGetErrorString(status));
+    return formatted("no usable GPU: {}", status == cudaErrorInsufficientDriver
+                                              ? "the CUDA driver is missing, or older than the toolkit"
+                                              : cudaGetErrorString(status));
   }
 
   std::string uuid() override { return core::facts_of_device().uuid; }
@@ -40,7 +40,8 @@ class services final : public gpu_services {
     }
     if (status != cudaSuccess) {
       const bool inherited = !spoiled_by_.empty() && spoiled_by_ != test_;
-      return cat(
+      return formatted(
+          "{}{}",
           inherited ? spoiled_by_ + " spoiled this process's CUDA context with " : "the test left the CUDA error ",
           cudaGetErrorName(status));
     }

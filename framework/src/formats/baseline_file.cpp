@@ -15,13 +15,14 @@ constexpr int format_version = 1;
 baseline_suite parse_baseline(std::string_view text, const std::string& source) {
   const auto document = parse_json(text, source);
   const field root(document, source);
-  if (root.text_or("format") != format_name) root.fail(cat("not a baseline: its \"format\" is not ", format_name));
+  if (root.text_or("format") != format_name)
+    root.fail(formatted("not a baseline: its \"format\" is not {}", format_name));
   root.require_version(format_version);
   root.allow_only({"format", "version", "device", "tolerance", "note", "entries"});
   baseline_suite suite{root.at("device").text(), tolerance_in(root), root.text_or("note"), {}};
   for (const auto& item : root.at("entries").items()) {
     auto entry = read_baseline_entry(item);
-    if (suite.find(entry.id) != nullptr) item.fail(cat(entry.name, " has two entries; delete one"));
+    if (suite.find(entry.id) != nullptr) item.fail(formatted("{} has two entries; delete one", entry.name));
     suite.entries[entry.id] = std::move(entry);
   }
   return suite;
@@ -60,7 +61,8 @@ baseline_suite& baseline_store::load(const fs::path& path) {
   for (const auto& [id, entry] : suite.entries) {
     // Nothing would ever look for it here.
     if (const auto proper = path_of(suite.device, id); proper != path) {
-      throw input_error(cat(path.string(), ": ", entry.name, " on ", suite.device, " belongs in ", proper.string()));
+      throw input_error(
+          formatted("{}: {} on {} belongs in {}", path.string(), entry.name, suite.device, proper.string()));
     }
   }
   return suites_[path] = std::move(suite);
@@ -71,7 +73,7 @@ baseline_suite& baseline_store::suite(const std::string& device, const identity&
   if (suites_.count(path) == 0 && !fs::exists(path)) suites_[path].device = device;
   auto& found = load(path);
   if (found.device != device) {
-    throw input_error(cat(path.string(), ": holds baselines of '", found.device, "', not of '", device, '\''));
+    throw input_error(formatted("{}: holds baselines of '{}', not of '{}'", path.string(), found.device, device));
   }
   return found;
 }

@@ -31,12 +31,12 @@ identity identity_of(const std::string& name) {
   std::size_t unnamed = 0;
   for (const auto& part : split(name, '/')) {
     const auto colon = part.rfind(':');
-    const auto key = colon == std::string::npos ? cat("arg", unnamed) : part.substr(0, colon);
+    const auto key = colon == std::string::npos ? formatted("arg{}", unnamed) : part.substr(0, colon);
     const auto value = parse_integer(part.substr(colon + 1));
     if (id.test.empty()) {
       id.test = part;
     } else if (is_one_of(part, {"process_time", "real_time", "manual_time"})) {
-      id.label += cat(id.label.empty() ? "" : "/", part);
+      id.label += formatted("{}{}", id.label.empty() ? "" : "/", part);
     } else if (is_one_of(key, {"min_time", "min_warmup_time", "iterations", "repeats"})) {
       continue;
     } else if (value && id.axes.emplace(key, *value).second) {
@@ -54,11 +54,11 @@ std::string device_of(const field& context) {
     if (const auto named = context.find(key)) return named->name();
   }
   std::string device = "CPU";
-  if (const auto count = context.find("num_cpus")) device += cat(" x", count->integer());
+  if (const auto count = context.find("num_cpus")) device += formatted(" x{}", count->integer());
   if (const auto caches = context.find("caches")) {
     for (const auto& cache : caches->items()) {
       if (cache.text_or("type") == "Instruction") continue;
-      device += cat(" L", cache.at("level").integer(), '-', bytes_text(cache.at("size").integer()));
+      device += formatted(" L{}-{}", cache.at("level").integer(), bytes_text(cache.at("size").integer()));
     }
   }
   return device;
@@ -133,7 +133,7 @@ void add_run(result& measured, const rows& found, const std::string& host) {
   if (!manual && !host.empty()) taken.card = fingerprint(host);
   for (const auto& row : timed) {
     if (row.flag_or_false("error_occurred")) {
-      measured.error = cat("it failed: ", row.text_or("error_message"));
+      measured.error = formatted("it failed: {}", row.text_or("error_message"));
     } else if (row.flag_or_false("skipped")) {
       const auto reason = row.text_or("skip_message");
       measured.skipped = reason.empty() ? "no reason given" : reason;

@@ -17,7 +17,7 @@ void summarise_as_set_up(result& measured, const std::string& source) {
   for (auto& taken : measured.runs) {
     taken.time_us = by_mean ? mean(taken.samples_us) : median(taken.samples_us);
     if (taken.time_us >= shortest_time_us) continue;
-    measured.error = cat(source, ": ", measured.name, ": the time is zero, so nothing was measured");
+    measured.error = formatted("{}: {}: the time is zero, so nothing was measured", source, measured.name);
   }
   if (!measured.error.empty()) measured.runs.clear();
 }
@@ -28,7 +28,7 @@ void finish_import(std::vector<result>& results, const std::string& file_id, con
     if (!measured.runs.empty() && !seen.emplace(measured.device, measured.id, measured.runs.front().id).second) {
       measured.error = "the file holds two benchmarks of this name; rename one";
     }
-    if (!measured.error.empty()) measured.error = cat(source, ": ", measured.name, ": ", measured.error);
+    if (!measured.error.empty()) measured.error = formatted("{}: {}: {}", source, measured.name, measured.error);
     if (!measured.error.empty() || !measured.skipped.empty()) measured.runs.clear();
     for (auto& taken : measured.runs) taken.id = file_id + taken.id;
     summarise_as_set_up(measured, source);

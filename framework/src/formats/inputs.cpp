@@ -37,7 +37,7 @@ class line_reader {
 
   bool at_end() const { return in_.eof(); }
   std::string_view line() const { return line_; }
-  std::string place(std::size_t ahead = 0) const { return cat(path_, ':', number_ + ahead); }
+  std::string place(std::size_t ahead = 0) const { return formatted("{}:{}", path_, number_ + ahead); }
 
  private:
   std::string path_;
@@ -79,7 +79,7 @@ bool starts_plain_samples(const line_reader& lines) {
 void read_one_file(const fs::path& path, const std::function<void(result)>& add) {
   line_reader lines(path);
   const bool has_line = lines.next();
-  if (!has_line && lines.at_end()) throw input_error(cat(path.string(), ": the file is empty"));
+  if (!has_line && lines.at_end()) throw input_error(formatted("{}: the file is empty", path.string()));
   if (!has_line || !starts_plain_samples(lines)) {
     for (auto& measured : read_document(path)) add(std::move(measured));
     return;
@@ -89,7 +89,8 @@ void read_one_file(const fs::path& path, const std::function<void(result)>& add)
     add(read_plain_samples(field(value, lines.place())));
   } while (lines.next());
   if (!lines.at_end()) {
-    throw input_error(cat(lines.place(1), ": longer than the limit of ", longest_line_bytes >> 20, " MiB for a line"));
+    throw input_error(
+        formatted("{}: longer than the limit of {} MiB for a line", lines.place(1), longest_line_bytes >> 20));
   }
 }
 
@@ -108,8 +109,9 @@ void add_runs(result& pooled, std::vector<run> runs) {
     } else if (is_imported(pooled)) {  // one file, with its sample files and without
       if (added.samples_us.size() > same->samples_us.size()) *same = std::move(added);
     } else if (same->samples_us != added.samples_us) {
-      pooled.error = cat(pooled.name, ": the run '", added.id,
-                         "' appears twice with different samples; give each process a run name of its own");
+      pooled.error =
+          formatted("{}: the run '{}' appears twice with different samples; give each process a run name of its own",
+                    pooled.name, added.id);
     }
   }
 }
@@ -126,11 +128,13 @@ void pool(result& pooled, result added) {
   auto changes = incomparable_differences(pooled, added);
   // Nothing else tells apart the benchmarks of one name in two programs.
   if (is_imported(pooled) && value_or(pooled.software, "program") != value_or(added.software, "program")) {
-    changes.push_back(cat("both ", value_or(pooled.software, "program"), " and ", value_or(added.software, "program"),
-                          " have a benchmark of this name; give each program its own baselines folder"));
+    changes.push_back(
+        formatted("both {} and {} have a benchmark of this name; give each program its own baselines folder",
+                  value_or(pooled.software, "program"), value_or(added.software, "program")));
   }
   if (pooled.limit != added.limit) changes.emplace_back("another limit");
-  if (!changes.empty()) pooled.error = cat(pooled.name, ": its runs differ from each other: ", join(changes, "; "));
+  if (!changes.empty())
+    pooled.error = formatted("{}: its runs differ from each other: {}", pooled.name, join(changes, "; "));
   if (pooled.commit != added.commit) add_warning(pooled, "its runs come from more than one commit");
   for (const auto& warning : added.warnings) add_warning(pooled, warning);
   pooled.dirty |= added.dirty;

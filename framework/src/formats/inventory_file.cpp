@@ -17,8 +17,8 @@ json axes_json(const std::map<std::string, axis_value>& axes) {
 
 std::string cmake_literal(const std::string& text) {
   std::string fence = "=";
-  while (contains(text + ']', cat(']', fence, ']'))) fence += '=';
-  return cat('[', fence, '[', text, ']', fence, ']');
+  while (contains(text + ']', formatted("]{}]", fence))) fence += '=';
+  return formatted("[{}[{}]{}]", fence, text, fence);
 }
 
 }  // namespace
@@ -58,16 +58,16 @@ inventory parse_inventory(const std::string& text, const std::string& source) {
 
 std::string ctest_calls(const inventory& listed) {
   std::string script;
-  for (const auto& test : listed.tests) script += cat("_cugate_add_test(", cmake_literal(test.name), ")\n");
+  for (const auto& test : listed.tests) script += formatted("_cugate_add_test({})\n", cmake_literal(test.name));
   return script;
 }
 
 std::string point_text(const std::map<std::string, axis_value>& axes) {
-  return cat(point_prefix, compact_json(axes_json(axes)));
+  return formatted("{}{}", point_prefix, compact_json(axes_json(axes)));
 }
 
 std::optional<std::map<std::string, axis_value>> parse_point(const std::string& printed) {
-  if (!starts_with(printed, cat(point_prefix, '{'))) return std::nullopt;
+  if (!starts_with(printed, formatted("{}{{", point_prefix))) return std::nullopt;
   const auto axes = parse_json(printed.substr(point_prefix.size()), printed);
   return read_axes(field(axes, printed));
 }

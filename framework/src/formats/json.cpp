@@ -32,7 +32,8 @@ outline outline_of(std::string_view text, const std::string& source) {
         break;
       case '[':
       case '{':
-        if (depth == deepest_nesting) throw input_error(cat(source, ": nested more than ", depth, " levels deep"));
+        if (depth == deepest_nesting)
+          throw input_error(formatted("{}: nested more than {} levels deep", source, depth));
         keys.at(++depth) = 0;
         break;
       case ']':
@@ -41,7 +42,8 @@ outline outline_of(std::string_view text, const std::string& source) {
         break;
       case ':':
         ++found.keys;
-        if (++keys.at(depth) > most_keys) throw input_error(cat(source, ": an object has over ", most_keys, " keys"));
+        if (++keys.at(depth) > most_keys)
+          throw input_error(formatted("{}: an object has over {} keys", source, most_keys));
         break;
       case 'N':
       case 'I':
@@ -52,7 +54,7 @@ outline outline_of(std::string_view text, const std::string& source) {
         }
         break;
       case '\0':  // the parser would take it for the end
-        throw input_error(cat(source, ": not valid JSON in UTF-8: byte ", i + 1, " is zero"));
+        throw input_error(formatted("{}: not valid JSON in UTF-8: byte {} is zero", source, i + 1));
       default:
         break;
     }
@@ -64,7 +66,7 @@ std::string with_quotes_around(const std::vector<std::string_view>& words, std::
   std::string quoted;
   const char* rest = text.data();
   for (const auto word : words) {
-    quoted.append(rest, word.data()).append(cat('"', word, '"'));
+    quoted.append(rest, word.data()).append(formatted("\"{}\"", word));
     rest = word.data() + word.size();
   }
   return quoted.append(rest, text.data() + text.size());
@@ -145,11 +147,11 @@ json parse_json(std::string_view text, const std::string& source) {
   try {
     auto value = json::parse(text.begin(), text.end());
     if (count_keys(value) == found.keys) return value;
-    throw input_error(cat(source, ": an object has the key \"", repeated_key(text), "\" twice; delete one"));
+    throw input_error(formatted("{}: an object has the key \"{}\" twice; delete one", source, repeated_key(text)));
   } catch (const json::exception& failure) {
     const std::string_view message = failure.what();
     const auto cause = std::string(message.substr(message.find("] ") + 2, 240));
-    throw input_error(cat(source, ": not valid JSON in UTF-8: ", one_line(cause)));
+    throw input_error(formatted("{}: not valid JSON in UTF-8: {}", source, one_line(cause)));
   }
 }
 
@@ -164,7 +166,7 @@ std::string readable_json(const json& value) {
 std::string content_id(const json& value) {
   crc_64 crc;
   digest(value, crc);
-  return hexadecimal(crc.checksum(), 16);
+  return formatted("{:016x}", crc.checksum());
 }
 
 json json_number(double value, int digits) {
@@ -173,25 +175,26 @@ json json_number(double value, int digits) {
   return value;
 }
 
-void field::fail(std::string_view problem) const { throw input_error(cat(place_, ": ", problem)); }
+void field::fail(std::string_view problem) const { throw input_error(formatted("{}: {}", place_, problem)); }
 
 void field::require(bool holds, std::string_view expected) const {
-  if (!holds) fail(cat("expected ", expected, ", found ", compact_json(*value_).substr(0, 40)));
+  if (!holds) fail(formatted("expected {}, found {}", expected, compact_json(*value_).substr(0, 40)));
 }
 
 std::optional<field> field::find(const char* key) const {
   require(value_->is_object(), "an object");
   for (auto part = value_->begin(); part != value_->end(); ++part) {
     if (strcasecmp(part.key().c_str(), key) != 0) continue;
-    if (part.key() == key) return part->is_null() ? std::nullopt : std::optional(field(*part, cat(place_, ": ", key)));
-    if (!value_->contains(key)) fail(cat("write the key \"", part.key(), "\" as \"", key, '"'));
+    if (part.key() == key)
+      return part->is_null() ? std::nullopt : std::optional(field(*part, formatted("{}: {}", place_, key)));
+    if (!value_->contains(key)) fail(formatted("write the key \"{}\" as \"{}\"", part.key(), key));
   }
   return std::nullopt;
 }
 
 field field::at(const char* key) const {
   auto found = find(key);
-  if (!found) fail(cat("the key \"", key, "\" is missing"));
+  if (!found) fail(formatted("the key \"{}\" is missing", key));
   return std::move(*found);
 }
 
@@ -199,7 +202,7 @@ std::vector<field> field::items() const {
   require(value_->is_array(), "a list");
   std::vector<field> parts;
   parts.reserve(value_->size());
-  for (const auto& part : *value_) parts.emplace_back(part, cat(place_, '[', parts.size(), ']'));
+  for (const auto& part : *value_) parts.emplace_back(part, formatted("{}[{}]", place_, parts.size()));
   return parts;
 }
 
@@ -207,7 +210,7 @@ std::vector<std::pair<std::string, field>> field::members() const {
   require(value_->is_object(), "an object");
   std::vector<std::pair<std::string, field>> parts;
   for (auto part = value_->begin(); part != value_->end(); ++part) {
-    parts.emplace_back(part.key(), field(*part, cat(place_, ": ", part.key())));
+    parts.emplace_back(part.key(), field(*part, formatted("{}: {}", place_, part.key())));
   }
   return parts;
 }
@@ -216,20 +219,21 @@ void field::allow_only(const std::vector<std::string_view>& keys) const {
   require(value_->is_object(), "an object");
   for (auto part = value_->begin(); part != value_->end(); ++part) {
     if (std::find(keys.begin(), keys.end(), part.key()) == keys.end()) {
-      fail(cat("unknown key \"", part.key(), "\"; the keys here are ", join({keys.begin(), keys.end()}, ", ")));
+      fail(formatted("unknown key \"{}\"; the keys here are {}", part.key(), join({keys.begin(), keys.end()}, ", ")));
     }
   }
 }
 
 void field::refuse_newer(std::string_view what, std::int64_t version, int newest) const {
-  if (version > newest) fail(cat(what, ' ', version, " is newer than version ", newest, ", which this cugate reads"));
+  if (version > newest)
+    fail(formatted("{} {} is newer than version {}, which this cugate reads", what, version, newest));
 }
 
 void field::require_version(int newest, bool optional) const {
   if (optional && !find("version")) return;
   const auto version = at("version").integer();
   refuse_newer("version", version, newest);
-  if (version < 1) fail(cat("there is no version ", version));
+  if (version < 1) fail(formatted("there is no version {}", version));
 }
 
 std::string field::text() const {
@@ -273,7 +277,7 @@ std::vector<double> field::numbers() const {
   std::vector<double> values;
   values.reserve(value_->size());
   for (const auto& part : *value_) {
-    if (!part.is_number()) field(part, cat(place_, '[', values.size(), ']')).number();
+    if (!part.is_number()) field(part, formatted("{}[{}]", place_, values.size())).number();
     values.push_back(part.get<double>());
   }
   return values;

@@ -181,7 +181,7 @@ json json_of(const baseline_entry& entry) {
 }
 
 baseline_entry read_baseline_entry(const field& object) {
-  const field named(object.raw(), cat(object.place(), " (", object.at("name").text(), ')'));
+  const field named(object.raw(), formatted("{} ({})", object.place(), object.at("name").text()));
   named.allow_only({"name", "target", "test", "axes", "label", "series", "tolerance", "note", "reason", "date",
                     "commit", "dirty", "setup", "work", "software", "assertion", "profile", "earlier_spread", "cards"});
   baseline_entry entry;

@@ -42,7 +42,7 @@ std::vector<field> list_at(const field& parent, const char* key) {
 double number_in(const field& value) {
   if (!value.raw().is_string()) return value.number();
   const auto number = parse_number(value.text());
-  if (!number) value.fail(cat("'", value.text().substr(0, 40), "' is not a number"));
+  if (!number) value.fail(formatted("'{}' is not a number", value.text().substr(0, 40)));
   return *number;
 }
 
@@ -115,15 +115,16 @@ std::optional<std::vector<double>> floats_in(const std::optional<field>& name, c
 void add_run(result& measured, const timing& kind, const summaries& found, const fs::path& folder) {
   auto& taken = measured.runs.front();
   const double mean_us = *found.number(kind.mean_tag) * 1e6;
-  auto samples = floats_in(found.find(cat("nv/json/bin:", kind.group, "/sample_times"), "filename"), folder, 1e6);
+  auto samples = floats_in(found.find(formatted("nv/json/bin:{}/sample_times", kind.group), "filename"), folder, 1e6);
   if (samples && (fault_in_samples(*samples) || !(std::abs(mean(*samples) / mean_us - 1) < sample_file_precision))) {
     measured.warnings.emplace_back("its sample file is damaged or from another run, so only its mean is used");
     samples.reset();
   }
   std::optional<std::vector<double>> clocks;
   if (samples) {
-    clocks = floats_in(found.find(cat("nv/json/freqs-bin:", kind.group, "/sample_freqs"), "filename"), folder, 1e-6);
-  } else if (const auto hertz = found.number(cat(kind.group, "/sm_clock_rate/mean"))) {
+    clocks =
+        floats_in(found.find(formatted("nv/json/freqs-bin:{}/sample_freqs", kind.group), "filename"), folder, 1e-6);
+  } else if (const auto hertz = found.number(formatted("{}/sm_clock_rate/mean", kind.group))) {
     clocks = {*hertz * 1e-6};
   }
   taken.samples_us = samples ? std::move(*samples) : std::vector{mean_us};
@@ -137,8 +138,8 @@ void add_run(result& measured, const timing& kind, const summaries& found, const
 void add_work(result& state, const summaries& found) {
   for (const auto& kind : timings) {
     const double seconds = found.number(kind.mean_tag).value_or(0);
-    recover_work(state, "elements", found.number(cat(kind.group, "/bw/item_rate")).value_or(0), seconds);
-    recover_work(state, "bytes_read", found.number(cat(kind.group, "/bw/global/bytes_per_second")).value_or(0),
+    recover_work(state, "elements", found.number(formatted("{}/bw/item_rate", kind.group)).value_or(0), seconds);
+    recover_work(state, "bytes_read", found.number(formatted("{}/bw/global/bytes_per_second", kind.group)).value_or(0),
                  seconds);
   }
 }
@@ -151,7 +152,7 @@ void add_device(result& described, const field& root, const field& benchmark, co
     return;
   }
   const auto index = state.at("device").integer();
-  described.runs.front().id = cat('-', index);
+  described.runs.front().id = formatted("-{}", index);
   for (const auto& device : list_at(root, "devices")) {
     if (device.at("id").integer() != index) continue;
     described.device = device_class(device.at("name").name());
@@ -159,14 +160,14 @@ void add_device(result& described, const field& root, const field& benchmark, co
     if (peak > 0) described.peak_bytes_per_s = peak;
     return;
   }
-  state.fail(cat("device ", index, " is not among the file's devices"));
+  state.fail(formatted("device {} is not among the file's devices", index));
 }
 
 void add_state(std::vector<result>& results, result whole, const field& state, const fs::path& folder) {
   // A state's own name holds the device's index.
   for (const auto& axis : list_at(state, "axis_values")) whole.id.axes[axis.at("name").text()] = axis_value_of(axis);
   whole.name = whole.id.test;
-  for (const auto& [axis, value] : whole.id.axes) whole.name += cat('/', axis, '=', axis_text(axis, value));
+  for (const auto& [axis, value] : whole.id.axes) whole.name += formatted("/{}={}", axis, axis_text(axis, value));
   whole.test_case = whole.name;
 
   if (state.flag_or_false("is_skipped")) {

@@ -15,7 +15,7 @@ std::string id_text(const field& id) { return id.raw().is_number() ? compact_jso
 
 double microseconds_per(const field& unit) {
   const auto factor = microseconds_in(unit.text());
-  if (!factor) unit.fail(cat("'", unit.text(), "' is not ns, us, ms or s"));
+  if (!factor) unit.fail(formatted("'{}' is not ns, us, ms or s", unit.text()));
   return *factor;
 }
 
@@ -35,7 +35,8 @@ result read_plain_samples(const field& line) {
   auto& taken = measured.runs.emplace_back();
   taken.id = id_text(line.at("run"));
   if (const auto card = line.find("device_id")) taken.card = id_text(*card);
-  taken.samples_us = field(line.at("samples").raw(), cat(line.place(), ": ", measured.name, ": samples")).numbers();
+  taken.samples_us =
+      field(line.at("samples").raw(), formatted("{}: {}: samples", line.place(), measured.name)).numbers();
   const double factor = microseconds_per(line.at("unit"));
   for (auto& sample : taken.samples_us) sample *= factor;
   summarise(measured, line.place());

@@ -101,7 +101,7 @@ void write_judged(json& object, const judged& item) {
 }
 
 result read_result(const field& unnamed) {
-  const field object(unnamed.raw(), cat(unnamed.place(), " (", unnamed.at("name").text(), ')'));
+  const field object(unnamed.raw(), formatted("{} ({})", unnamed.place(), unnamed.at("name").text()));
   result measured;
   static_cast<description&>(measured) = read_description(object);
   measured.device = object.text_or("device");
@@ -167,7 +167,7 @@ void write_verdicts(const fs::path& path, const gate_report& report) {
 
 std::vector<result> read_cugate_results(const field& root) {
   const auto format = root.at("format").text();
-  if (format != result_format && format != verdicts_format) root.fail(cat("holds ", format, ", not results"));
+  if (format != result_format && format != verdicts_format) root.fail(formatted("holds {}, not results", format));
   root.require_version(format_version);
   if (format == result_format) return {read_result(root)};
   std::vector<result> results;

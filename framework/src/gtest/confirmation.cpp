@@ -19,8 +19,8 @@ result with_run_from(result so_far, const std::vector<result>& again) {
   }
   const auto broken = std::find_if(again.begin(), again.end(), [](const result& one) { return !one.error.empty(); });
   if (so_far.error.empty()) {
-    so_far.error = cat("it could not be measured again in a fresh process: ",
-                       broken != again.end() ? broken->error : "there the test did not take this measurement");
+    so_far.error = formatted("it could not be measured again in a fresh process: {}",
+                             broken != again.end() ? broken->error : "there the test did not take this measurement");
   }
   return so_far;
 }

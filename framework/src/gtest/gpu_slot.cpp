@@ -18,7 +18,8 @@ void use_assigned_gpu() {
     const auto devices = split(*visible, ',');
     const double index = parse_number(id).value_or(-1);
     if (!(index >= 0 && index < static_cast<double>(devices.size()))) {
-      throw input_error(cat("CTest assigned GPU ", id, ", which is no index into CUDA_VISIBLE_DEVICES=", *visible));
+      throw input_error(
+          formatted("CTest assigned GPU {}, which is no index into CUDA_VISIBLE_DEVICES={}", id, *visible));
     }
     id = devices[static_cast<std::size_t>(index)];
   }
@@ -30,7 +31,8 @@ std::unique_ptr<file_lock> lock_gpu(const std::string& uuid) {
   if (variable(lock_variable) == uuid) return nullptr;
   // Not TMPDIR, which differs between the very jobs that must exclude each other.
   const fs::path folder = variable("CUGATE_LOCK_DIR").value_or("/tmp");
-  auto lock = std::make_unique<file_lock>(folder / cat("cugate-gpu-", uuid, ".lock"), "the GPU", std::chrono::hours(1));
+  auto lock =
+      std::make_unique<file_lock>(folder / formatted("cugate-gpu-{}.lock", uuid), "the GPU", std::chrono::hours(1));
   setenv(lock_variable, uuid.c_str(), 1);
   return lock;
 }

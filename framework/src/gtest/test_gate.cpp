@@ -51,7 +51,7 @@ void test_gate::add_unmeasured(std::vector<judged>& items, const result& whole) 
           entry, device,
           whole.skipped.empty()
               ? "it has a baseline, but its test no longer measures it; remove that with cugate prune --only"
-              : cat("it has a baseline, but its test was skipped: ", whole.skipped));
+              : formatted("it has a baseline, but its test was skipped: {}", whole.skipped));
       missing.test_case = whole.test_case;
       missing.file = whole.file;
       missing.line = whole.line;
@@ -86,7 +86,7 @@ std::vector<judged> unjudged(std::vector<result> results, const result& whole) {
   if (results.empty()) {
     results.push_back(whole);
     if (whole.error.empty() && whole.skipped.empty())
-      results.back().skipped = cat(whole.name, " has no cugate assertion");
+      results.back().skipped = formatted("{} has no cugate assertion", whole.name);
   }
   std::vector<judged> items;
   items.reserve(results.size());

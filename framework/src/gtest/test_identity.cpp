@@ -46,7 +46,7 @@ bool holds_address(const std::string& printed) {
 }  // namespace
 
 test_case identify(const std::string& target, const detail::test_info& test) {
-  test_case found{cat(test.suite, '.', test.name), {target, "", {}, "", ""}};
+  test_case found{formatted("{}.{}", test.suite, test.name), {target, "", {}, "", ""}};
   auto suite = test.suite;
   auto name = test.name;
   if (test.type_param) {
@@ -63,7 +63,7 @@ test_case identify(const std::string& target, const detail::test_info& test) {
       found.id.axes["case"] = suffix;
     }
   }
-  found.id.test = cat(suite, '.', name);
+  found.id.test = formatted("{}.{}", suite, name);
   return found;
 }
 

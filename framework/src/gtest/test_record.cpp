@@ -23,8 +23,8 @@ test_record::test_record(const detail::target_info& target, const detail::test_i
   whole_.line = test.line;
   whole_.commit = measured.commit;
   whole_.dirty = measured.dirty;
-  whole_.rerun = cat("ctest --test-dir ", shell_word(display_path(target.build)), config_option(target.config),
-                     " --output-on-failure", only_test_option(ctest_name.value_or(test_.name)));
+  whole_.rerun = formatted("ctest --test-dir {}{} --output-on-failure{}", shell_word(display_path(target.build)),
+                           config_option(target.config), only_test_option(ctest_name.value_or(test_.name)));
 }
 
 // From the top of the checkout, where annotations start, and which means the same on another machine.

@@ -6,14 +6,15 @@ namespace cugate::core {
 
 std::string axis_text(const std::string& axis, const axis_value& value) {
   if (const auto* integer = std::get_if<std::int64_t>(&value)) {
-    return contains(axis, "bytes") || contains(axis, "Bytes") ? bytes_text(*integer) : cat(*integer);
+    return contains(axis, "bytes") || contains(axis, "Bytes") ? bytes_text(*integer) : formatted("{}", *integer);
   }
   if (const auto* real = std::get_if<double>(&value)) return shortest(*real);
   return std::get<std::string>(value);
 }
 
 std::string measurement_name(const std::string& test_case, const identity& id) {
-  return cat(test_case, id.label.empty() ? "" : "/", id.label, id.series.empty() ? "" : "/", id.series);
+  return formatted("{}{}{}{}{}", test_case, id.label.empty() ? "" : "/", id.label, id.series.empty() ? "" : "/",
+                   id.series);
 }
 
 std::string name_in_test(const identity& id) { return measurement_name("", id).substr(1); }

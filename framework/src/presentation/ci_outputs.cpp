@@ -33,19 +33,20 @@ ptree& add_case(ptree& suite, const std::string& group, const std::string& name)
 std::string annotations(const gate_report& report) {
   std::string text;
   for (const auto& problem : report.problems)
-    text += cat("::error title=cugate::", command_data(printable(problem)), '\n');
+    text += formatted("::error title=cugate::{}\n", command_data(printable(problem)));
   for (const auto& item : report.results) {
     if (!needs_attention(item)) continue;
     const auto& measured = item.result;
     text += item.verdict.fails ? "::error " : item.verdict.kind == outcome::improved ? "::notice " : "::warning ";
     if (!measured.file.empty()) {
-      text += cat("file=", command_property(measured.file), ",line=", measured.line, ',');
+      text += formatted("file={},line={},", command_property(measured.file), measured.line);
     }
-    text += cat("title=", command_property(cat(measured.name, ": ", name_of(item.verdict.kind))),
-                "::", command_data(verdict_message(item)), '\n');
+    text +=
+        formatted("title={}::{}\n", command_property(formatted("{}: {}", measured.name, name_of(item.verdict.kind))),
+                  command_data(verdict_message(item)));
   }
   for (const auto& change : report.baseline_changes) {
-    text += cat("::notice title=Differs from the target branch::", command_data(printable(change)), '\n');
+    text += formatted("::notice title=Differs from the target branch::{}\n", command_data(printable(change)));
   }
   return text;
 }
@@ -64,22 +65,22 @@ std::string junit_xml(const gate_report& report) {
     auto& test = add_case(suite, suite_of(item.result.id), item.result.name);
     if (!item.result.file.empty()) {
       test.put("<xmlattr>.file", printable(item.result.file));
-      test.put("<xmlattr>.line", cat(item.result.line));
+      test.put("<xmlattr>.line", formatted("{}", item.result.line));
     }
     if (decided.fails) {
       mark(test, decided.kind == outcome::error ? "error" : "failure", decided.reason, verdict_message(item));
     } else if (decided.is_proven()) {
       test.put("system-out", verdict_line(item));
     } else {
-      mark(test, "skipped", cat(name_of(decided.kind), ": ", decided.reason), verdict_message(item));
+      mark(test, "skipped", formatted("{}: {}", name_of(decided.kind), decided.reason), verdict_message(item));
     }
   }
   for (const auto& problem : report.problems) mark(add_case(suite, "cugate", problem), "failure", problem, "");
   suite.put("<xmlattr>.name", "cugate");
-  suite.put("<xmlattr>.tests", cat(report.results.size() + report.problems.size()));
-  suite.put("<xmlattr>.failures", cat(counts["failure"]));
-  suite.put("<xmlattr>.errors", cat(counts["error"]));
-  suite.put("<xmlattr>.skipped", cat(counts["skipped"]));
+  suite.put("<xmlattr>.tests", formatted("{}", report.results.size() + report.problems.size()));
+  suite.put("<xmlattr>.failures", formatted("{}", counts["failure"]));
+  suite.put("<xmlattr>.errors", formatted("{}", counts["error"]));
+  suite.put("<xmlattr>.skipped", formatted("{}", counts["skipped"]));
   std::ostringstream out;
   boost::property_tree::write_xml(out, document, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));
   return out.str();

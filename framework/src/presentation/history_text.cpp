@@ -11,8 +11,8 @@ namespace {
 
 std::string row(const std::string& date, const std::string& commit, double time_us, const std::string& change,
                 const std::string& why) {
-  auto text = cat("  ", padded(date.substr(0, 10), 12), padded(short_commit(commit), 9),
-                  padded(duration_text(time_us), 11), padded(change, 11), why);
+  auto text = formatted("  {:<12}{:<9}{:<11}{:<11}{}", date.substr(0, 10), short_commit(commit), duration_text(time_us),
+                        change, why);
   return printable(text.erase(text.find_last_not_of(' ') + 1)) + '\n';
 }
 
@@ -26,11 +26,12 @@ std::string series_text(const history_series& series) {
     rows += row(step.date, step.commit, step.time_us, change, step.reason);
   }
   for (const auto& kept : series.results) rows += row(kept.date, kept.commit, kept.time_us, "result", kept.source);
-  auto title = cat(series.name, " on ", series.device, ": ");
-  title += series.drift() ? cat(change_text(*series.drift()), " in ", counted(series.steps.size() - 1 - breaks, "step"))
-                          : "no baseline";
-  if (breaks > 0) title += cat(", not counting ", counted(breaks, "change"), " of setup");
-  return cat(printable(title), '\n', rows, '\n');
+  auto title = formatted("{} on {}: ", series.name, series.device);
+  title += series.drift()
+               ? formatted("{} in {}", change_text(*series.drift()), counted(series.steps.size() - 1 - breaks, "step"))
+               : "no baseline";
+  if (breaks > 0) title += formatted(", not counting {} of setup", counted(breaks, "change"));
+  return formatted("{}\n{}\n", printable(title), rows);
 }
 
 }  // namespace
@@ -46,8 +47,8 @@ std::string history_text(const history& past) {
                    [](auto* a, auto* b) { return a->drift().value_or(0) > b->drift().value_or(0); });
   std::string text;
   for (const auto* series : listed) text += series_text(*series);
-  return cat(text, moved, " of ", counted(past.series.size(), "measurement"), " moved",
-             past.since.empty() ? "" : " since ", printable(past.since), '\n');
+  return formatted("{}{} of {} moved{}{}\n", text, moved, counted(past.series.size(), "measurement"),
+                   past.since.empty() ? "" : " since ", printable(past.since));
 }
 
 }  // namespace cugate::core

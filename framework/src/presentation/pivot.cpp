@@ -132,8 +132,8 @@ void require_axes(const std::vector<result>& results, const pivot_request& reque
   }
   for (const auto& axis : {request.down, request.across}) {
     if (axis.empty() || known.count(axis) != 0) continue;
-    throw input_error(cat("no result has the axis '", axis, '\'', known.empty() ? "" : "; the axes are ",
-                          join({known.begin(), known.end()}, ", ")));
+    throw input_error(formatted("no result has the axis '{}'{}{}", axis, known.empty() ? "" : "; the axes are ",
+                                join({known.begin(), known.end()}, ", ")));
   }
 }
 

@@ -37,7 +37,7 @@ std::string printable(const std::string& text) {
   }
   // And GitHub, Azure and TeamCity obey these anywhere in a line.
   for (const char* name : {"", "vso", "teamcity"}) {
-    line = replace_all(std::move(line), cat("##", name, '['), cat("##", name, "\\["));
+    line = replace_all(std::move(line), formatted("##{}[", name), formatted("##{}\\[", name));
   }
   return line;
 }

@@ -52,11 +52,12 @@ std::string headline_of(const gate_report& report) {
   }
   std::vector<std::string> parts;
   for (std::size_t kind = 0; kind < counts.size(); ++kind) {
-    if (counts.at(kind) > 0) parts.push_back(cat(counts.at(kind), ' ', outcome_names.at(kind)));
+    if (counts.at(kind) > 0) parts.push_back(formatted("{} {}", counts.at(kind), outcome_names.at(kind)));
   }
-  if (advisory > 0) parts.push_back(cat(advisory, " advisory"));
+  if (advisory > 0) parts.push_back(formatted("{} advisory", advisory));
   const char* state = !report.holds() ? "The gate fails" : compared ? "The gate holds" : "Nothing was compared";
-  return cat(state, report.strict ? " (strict)" : "", ": ", parts.empty() ? "no results" : join(parts, ", "));
+  return formatted("{}{}: {}", state, report.strict ? " (strict)" : "",
+                   parts.empty() ? "no results" : join(parts, ", "));
 }
 
 selection costliest_tests(const gate_report& report) {
@@ -77,7 +78,7 @@ std::vector<std::string> skip_reasons_of(const gate_report& report) {
   }
   std::vector<std::string> lines;
   lines.reserve(counts.size());
-  for (const auto& [reason, count] : counts) lines.push_back(cat(count, " skipped: ", reason));
+  for (const auto& [reason, count] : counts) lines.push_back(formatted("{} skipped: {}", count, reason));
   return lines;
 }
 
@@ -119,28 +120,29 @@ std::string section(const std::string& title, const std::vector<Item>& items, Re
   if (items.empty()) return "";
   auto text = '\n' + title;
   for (std::size_t i = 0; i < std::min(items.size(), most); ++i) text += render(items[i]) + '\n';
-  return items.size() > most ? cat(text, "\n... and ", items.size() - most, " more\n") : text;
+  return items.size() > most ? formatted("{}\n... and {} more\n", text, items.size() - most) : text;
 }
 
 std::string cost_line(const judged* item) {
-  return cat(fixed(item->result.seconds, 2), " s  ", item->result.test_case);
+  return formatted("{:.2f} s  {}", item->result.seconds, item->result.test_case);
 }
 
 std::string fenced(const std::string& text) {
   std::string fence = "```";
   while (contains(text, fence)) fence += '`';
-  return cat(fence, "text\n", text, '\n', fence);
+  return formatted("{}text\n{}\n{}", fence, text, fence);
 }
 
 std::string table_row(const judged* item) {
   const auto& numbers = item->verdict.comparison;
-  const std::vector<std::string> cells = {markdown_text(item->result.name),
-                                          cat(name_of(item->verdict.kind), item->verdict.gating ? "" : " (advisory)"),
-                                          numbers ? duration_text(numbers->reference_us) : "",
-                                          numbers ? duration_text(numbers->now_us) : "",
-                                          numbers ? markdown_text(interval_text(*numbers)) : "",
-                                          markdown_text(item->verdict.reason)};
-  return cat("| ", join(cells, " | "), " |");
+  const std::vector<std::string> cells = {
+      markdown_text(item->result.name),
+      formatted("{}{}", name_of(item->verdict.kind), item->verdict.gating ? "" : " (advisory)"),
+      numbers ? duration_text(numbers->reference_us) : "",
+      numbers ? duration_text(numbers->now_us) : "",
+      numbers ? markdown_text(interval_text(*numbers)) : "",
+      markdown_text(item->verdict.reason)};
+  return formatted("| {} |", join(cells, " | "));
 }
 
 }  // namespace
@@ -149,13 +151,13 @@ std::string summary_text(const gate_report& report) {
   const auto found = digest_of(report);
   const auto indented = [](const std::string& line) { return "  " + printable(line); };
   const auto as_line = [](const judged* item) {
-    return cat("  ", verdict_line(*item),
-               item->result.warnings.empty() ? "" : "; warning: ", printable(join(item->result.warnings, "; ")));
+    return formatted("  {}{}{}", verdict_line(*item),
+                     item->result.warnings.empty() ? "" : "; warning: ", printable(join(item->result.warnings, "; ")));
   };
   auto text = found.headline + '\n';
   text += section("Problems\n", report.problems, indented);
   text += section("", found.failures, [&found](const judged* item) {
-    return cat(item == found.failures.front() ? "" : "\n", verdict_message(*item));
+    return formatted("{}{}", item == found.failures.front() ? "" : "\n", verdict_message(*item));
   });
   text += section("Worth a look\n", found.notable, as_line);
   text += section("Skipped\n", found.skip_reasons, indented);
@@ -163,17 +165,17 @@ std::string summary_text(const gate_report& report) {
   text += section("Differs from the target branch\n", report.baseline_changes, indented, SIZE_MAX);
   text += section("Closest to their tolerance\n", found.largest_changes, as_line);
   text += section("Costliest tests\n", found.costliest, [&](const judged* item) { return indented(cost_line(item)); });
-  return found.next.empty() ? text : cat(text, "\nNext\n", indented(found.next), '\n');
+  return found.next.empty() ? text : formatted("{}\nNext\n{}\n", text, indented(found.next));
 }
 
 std::string summary_markdown(const gate_report& report) {
   const auto found = digest_of(report);
   const auto bullet = [](const std::string& line) { return "- " + markdown_text(line); };
   const auto table = [](const char* title) {
-    return cat("### ", title,
-               "\n\n| Measurement | Verdict | Baseline | Now | Change | Why |\n|---|---|--:|--:|--:|---|\n");
+    return formatted("### {}\n\n| Measurement | Verdict | Baseline | Now | Change | Why |\n|---|---|--:|--:|--:|---|\n",
+                     title);
   };
-  auto text = cat("## ", found.headline, '\n');
+  auto text = formatted("## {}\n", found.headline);
   text += section("### Problems\n\n", report.problems, bullet);
   text +=
       section("### Failures\n\n", found.failures, [](const judged* item) { return fenced(verdict_message(*item)); });
@@ -183,7 +185,7 @@ std::string summary_markdown(const gate_report& report) {
   text += section(table("Closest to their tolerance"), found.largest_changes, table_row);
   text +=
       section("### Costliest tests\n\n", found.costliest, [&](const judged* item) { return bullet(cost_line(item)); });
-  return found.next.empty() ? text : cat(text, "\n### Next\n\n", fenced(printable(found.next)), '\n');
+  return found.next.empty() ? text : formatted("{}\n### Next\n\n{}\n", text, fenced(printable(found.next)));
 }
 
 std::string markdown_text(const std::string& text) {

@@ -14,16 +14,16 @@ using line = std::vector<std::string>;
 
 std::string title_of(const pivot_table& table) {
   line parts = {table.id.test.empty() ? "Measurements" : measurement_name(table.id.test, table.id)};
-  if (!table.id.target.empty()) parts.push_back(cat('(', table.id.target, ')'));
-  if (!table.device.empty()) parts.push_back(cat("on ", table.device));
-  auto title = cat(join(parts, " "), ": ", table.shown == quantity::time ? "time" : table.unit);
-  return table.across.empty() ? title : cat(title, " by ", table.across);
+  if (!table.id.target.empty()) parts.push_back(formatted("({})", table.id.target));
+  if (!table.device.empty()) parts.push_back(formatted("on {}", table.device));
+  auto title = formatted("{}: {}", join(parts, " "), table.shown == quantity::time ? "time" : table.unit);
+  return table.across.empty() ? title : formatted("{} by {}", title, table.across);
 }
 
 std::string cell_text(const pivot_table& table, const pivot_cell& cell) {
   if (!cell.value) return cell.note.empty() ? "-" : cell.note;
   const double value = *cell.value;
-  const auto deviation = cell.deviation ? cat(" \xC2\xB1", fixed(*cell.deviation * 100, 1), '%') : "";
+  const auto deviation = cell.deviation ? formatted(" \xC2\xB1{:.1f}%", *cell.deviation * 100) : "";
   switch (table.shown) {
     case quantity::time:
       return duration_text(value) + deviation;
@@ -32,7 +32,7 @@ std::string cell_text(const pivot_table& table, const pivot_cell& cell) {
     case quantity::flops_per_s:
       return rate_text(value, "FLOP") + deviation;
     case quantity::share_of_peak:
-      return cat(significant(value, 3), '%', deviation);
+      return formatted("{}%{}", significant(value, 3), deviation);
     case quantity::counters:
       return shortest(std::abs(value) >= 1e6 ? std::round(value) : round_to_digits(value, 6));
     default:
@@ -72,11 +72,11 @@ std::string csv_text(const std::string& text) {
       first != std::string::npos && contains("=+-@", {&cell[first], 1})) {
     cell.insert(0, "'");
   }
-  return cell.find_first_of(",;\"") == std::string::npos ? cell : cat('"', replace_all(cell, "\"", "\"\""), '"');
+  return cell.find_first_of(",;\"") == std::string::npos ? cell : formatted("\"{}\"", replace_all(cell, "\"", "\"\""));
 }
 
 std::string csv_value(const axis_value& value) {
-  if (const auto* integer = std::get_if<std::int64_t>(&value)) return cat(*integer);
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return formatted("{}", *integer);
   if (const auto* real = std::get_if<double>(&value)) return shortest(*real);
   return csv_text(std::get<std::string>(value));
 }
@@ -111,11 +111,11 @@ std::string tables_text(const std::vector<pivot_table>& tables) {
     for (const auto& row : lines) {
       for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters_in(row[i]));
     }
-    text += cat(text.empty() ? "" : "\n", printable(title_of(table)), '\n');
+    text += formatted("{}{}\n", text.empty() ? "" : "\n", printable(title_of(table)));
     for (const auto& row : lines) {
       for (std::size_t i = 0; i < row.size(); ++i) {
         const std::string gap(widths[i] - characters_in(row[i]), ' ');
-        text += i < table.down.size() ? cat("  ", row[i], gap) : cat("  ", gap, row[i]);
+        text += i < table.down.size() ? formatted("  {}{}", row[i], gap) : formatted("  {}{}", gap, row[i]);
       }
       text += '\n';
     }
@@ -130,8 +130,8 @@ std::string tables_markdown(const std::vector<pivot_table>& tables) {
     line rule(table.down.size(), "---");
     rule.resize(lines.front().size(), "--:");
     lines.insert(lines.begin() + 1, rule);
-    text += cat(text.empty() ? "" : "\n", "### ", markdown_text(title_of(table)), "\n\n");
-    for (const auto& row : lines) text += cat("| ", join(row, " | "), " |\n");
+    text += formatted("{}### {}\n\n", text.empty() ? "" : "\n", markdown_text(title_of(table)));
+    for (const auto& row : lines) text += formatted("| {} |\n", join(row, " | "));
   }
   return text;
 }
@@ -145,17 +145,17 @@ std::string tables_csv(const std::vector<pivot_table>& tables) {
       auto& [owner, key_cells, value_cells] = rows.emplace_back(&table, line{}, line{});
       for (std::size_t i = 0; i < key.size(); ++i) keys.set(key_cells, table.down[i], csv_value(key[i]));
       for (const auto& [column, cell] : cells) {
-        const auto heading = column ? cat(table.across, '=', axis_text("", *column)) : "value";
+        const auto heading = column ? formatted("{}={}", table.across, axis_text("", *column)) : "value";
         const int digits = table.shown == quantity::counters ? 15 : 7;
         values.set(value_cells, heading, cell.value ? shortest(round_to_digits(*cell.value, digits)) : cell.note);
         if (!cell.deviation) continue;
         values.set(value_cells, column ? heading + " deviation_percent" : "deviation_percent",
-                   fixed(*cell.deviation * 100, 3));
+                   formatted("{:.3f}", *cell.deviation * 100));
       }
     }
   }
-  auto text = cat("device,target,test,label,series,unit,", join(keys.headings(), ","),
-                  keys.headings().empty() ? "" : ",", join(values.headings(), ","), '\n');
+  auto text = formatted("device,target,test,label,series,unit,{}{}{}\n", join(keys.headings(), ","),
+                        keys.headings().empty() ? "" : ",", join(values.headings(), ","));
   for (auto& [table, key_cells, value_cells] : rows) {
     line row = {table->device, table->id.target, table->id.test, table->id.label, table->id.series, table->unit};
     for (auto& cell : row) cell = csv_text(cell);

@@ -64,8 +64,8 @@ class collector {
       rounds_ = 0;
     }
     if (is_throttled(taken) && kept_.warnings.empty()) {
-      kept_.warnings.push_back(cat("the SM clock stayed throttled, at ", fixed(clock_of(taken), 0), " of ",
-                                   fixed(full_clock_mhz_, 0), " MHz"));
+      kept_.warnings.push_back(
+          formatted("the SM clock stayed throttled, at {:.0f} of {:.0f} MHz", clock_of(taken), full_clock_mhz_));
     }
     append(kept_.us, taken.us);
     append(kept_.host_us, taken.host_us);

@@ -51,9 +51,9 @@ std::optional<std::string> fault_in_samples(const std::vector<double>& samples_u
   if (samples_us.empty()) return "there are no samples";
   for (std::size_t i = 0; i < samples_us.size(); ++i) {
     const double sample = samples_us[i];
-    if (!std::isfinite(sample)) return cat("sample ", i + 1, " is not a finite number");
-    if (sample < 0) return cat("sample ", i + 1, " is negative (", shortest(sample), " us)");
-    if (sample > longest_time_us) return cat("sample ", i + 1, " is longer than a day (", shortest(sample), " us)");
+    if (!std::isfinite(sample)) return formatted("sample {} is not a finite number", i + 1);
+    if (sample < 0) return formatted("sample {} is negative ({} us)", i + 1, shortest(sample));
+    if (sample > longest_time_us) return formatted("sample {} is longer than a day ({} us)", i + 1, shortest(sample));
   }
   return std::nullopt;
 }
@@ -68,7 +68,7 @@ void summarise(result& measured, const std::string& source) {
       if (taken.time_us < shortest_time_us) fault = "the time is zero, so nothing was measured";
     }
     if (fault) {
-      measured.error = cat(source, source.empty() ? "" : ": ", measured.name, ": ", *fault);
+      measured.error = formatted("{}{}{}: {}", source, source.empty() ? "" : ": ", measured.name, *fault);
       measured.runs.clear();
       return;
     }
@@ -77,9 +77,9 @@ void summarise(result& measured, const std::string& source) {
 
 result percentile_series(const result& whole, double percentile) {
   result series = whole;
-  const auto suffix = cat('p', shortest(percentile));
-  series.id.series += cat(series.id.series.empty() ? "" : "/", suffix);
-  series.name += cat('/', suffix);
+  const auto suffix = formatted("p{}", shortest(percentile));
+  series.id.series += formatted("{}{}", series.id.series.empty() ? "" : "/", suffix);
+  series.name += formatted("/{}", suffix);
   series.setup["percentile"] = shortest(percentile);
   for (auto& taken : series.runs) taken.host_us.reset();
   summarise(series, "");

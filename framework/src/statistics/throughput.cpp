@@ -29,7 +29,7 @@ std::string throughput_text(const throughput& rates) {
   std::vector<std::string> parts;
   if (rates.bytes_per_s) {
     parts.push_back(rate_text(*rates.bytes_per_s, "B"));
-    if (rates.share_of_peak) parts.back() += cat(" (", percent_text(*rates.share_of_peak), " of peak)");
+    if (rates.share_of_peak) parts.back() += formatted(" ({} of peak)", percent_text(*rates.share_of_peak));
   }
   if (rates.elements_per_s) parts.push_back(rate_text(*rates.elements_per_s, "elem"));
   if (rates.flops_per_s) parts.push_back(rate_text(*rates.flops_per_s, "FLOP"));

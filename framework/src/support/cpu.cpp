@@ -30,8 +30,8 @@ std::string cpu_model() {
   }
   // Hypervisors give many generations one name, so the model number is part of it. Arm has numbers alone.
   const auto name = replace_all(replace_all(fields["model name"], "(R)", ""), "(TM)", "");
-  return squeezed(cat(name.empty() ? system_names().machine : name, " model ", fields["model"], ' ',
-                      fields["CPU implementer"], ' ', fields["CPU part"]));
+  return squeezed(formatted("{} model {} {} {}", name.empty() ? system_names().machine : name, fields["model"],
+                            fields["CPU implementer"], fields["CPU part"]));
 }
 
 }  // namespace

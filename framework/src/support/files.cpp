@@ -21,7 +21,7 @@ namespace cugate::core {
 namespace {
 
 [[noreturn]] void fail(const fs::path& path, std::string_view action) {
-  throw input_error(cat(path.string(), ": cannot ", action, ": ", std::generic_category().message(errno)));
+  throw input_error(formatted("{}: cannot {}: {}", path.string(), action, std::generic_category().message(errno)));
 }
 
 }  // namespace
@@ -29,10 +29,10 @@ namespace {
 std::ifstream open_file(const fs::path& path, std::uintmax_t limit) {
   std::error_code failure;
   const auto status = fs::status(path, failure);
-  if (failure) throw input_error(cat(path.string(), ": cannot read: ", failure.message()));
-  if (!fs::is_regular_file(status)) throw input_error(cat(path.string(), ": not a regular file"));
+  if (failure) throw input_error(formatted("{}: cannot read: {}", path.string(), failure.message()));
+  if (!fs::is_regular_file(status)) throw input_error(formatted("{}: not a regular file", path.string()));
   if (fs::file_size(path) > limit) {
-    throw input_error(cat(path.string(), ": larger than the limit of ", limit >> 20, " MiB"));
+    throw input_error(formatted("{}: larger than the limit of {} MiB", path.string(), limit >> 20));
   }
   std::ifstream in(path, std::ios::binary);
   if (!in) fail(path, "read");
@@ -49,7 +49,7 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
   // A rename would replace a device or a link, such as /dev/stdout, instead of writing to it.
   const bool in_place = fs::is_symlink(path) || fs::is_other(path);
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
-  const fs::path draft = in_place ? path : fs::path(cat(path.string(), '.', getpid(), ".tmp"));
+  const fs::path draft = in_place ? path : fs::path(formatted("{}.{}.tmp", path.string(), getpid()));
   std::ofstream out(draft, std::ios::binary);
   if (out) write(out);
   out.close();
@@ -103,7 +103,7 @@ file_lock::file_lock(const fs::path& path, std::string_view what, std::chrono::s
       const int cause = errno == EWOULDBLOCK ? ETIMEDOUT : errno;
       close(descriptor_);
       errno = cause;
-      fail(path, cat("lock ", what));
+      fail(path, formatted("lock {}", what));
     }
     if (!announced && waited > std::chrono::seconds(2)) {
       std::cerr << "cugate: waiting for " << what << ", which another process holds\n";

@@ -21,7 +21,7 @@ std::vector<std::string> environment_of(const command& to_run) {
     if (to_run.variables.count({*entry, std::strcspn(*entry, "=")}) == 0) entries.emplace_back(*entry);
   }
   for (const auto& [name, value] : to_run.variables) {
-    if (value) entries.push_back(cat(name, '=', *value));
+    if (value) entries.push_back(formatted("{}={}", name, *value));
   }
   return entries;
 }
@@ -53,7 +53,8 @@ process_result run_process(const command& to_run) {
   const int failure = posix_spawnp(&child, words.front().c_str(), &actions, nullptr, pointers_to(words).data(),
                                    pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) return {std::nullopt, cat("could not start: ", std::generic_category().message(failure)), "", ""};
+  if (failure != 0)
+    return {std::nullopt, formatted("could not start: {}", std::generic_category().message(failure)), "", ""};
 
   auto ended = std::async(std::launch::async, [child] {
     int status = 0;
@@ -68,12 +69,12 @@ process_result run_process(const command& to_run) {
 
   process_result result{std::nullopt, "", read_file(out), read_file(err)};
   if (late) {
-    result.ending = cat("did not end within ", to_run.timeout.count(), " s");
+    result.ending = formatted("did not end within {} s", to_run.timeout.count());
   } else if (WIFEXITED(status)) {
     result.exit_status = WEXITSTATUS(status);
-    result.ending = cat("exited with ", WEXITSTATUS(status));
+    result.ending = formatted("exited with {}", WEXITSTATUS(status));
   } else {
-    result.ending = cat("was killed by signal ", WTERMSIG(status));
+    result.ending = formatted("was killed by signal {}", WTERMSIG(status));
   }
   return result;
 }

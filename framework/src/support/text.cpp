@@ -1,4 +1,7 @@
+#define FMT_HEADER_ONLY
 #include "support/text.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -31,6 +34,10 @@ bool is_plain(char c, std::string_view punctuation) {
 
 }  // namespace
 
+std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments) {
+  return fmt::vformat(pattern, arguments);
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   return boost::algorithm::join(parts, separator);
 }
@@ -50,11 +57,6 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 bool starts_with(std::string_view text, std::string_view prefix) { return boost::algorithm::starts_with(text, prefix); }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-std::string padded(std::string text, std::size_t width) {
-  text.resize(std::max(text.size(), width), ' ');
-  return text;
-}
 
 std::optional<double> parse_number(std::string_view text) { return parse_whole<double>(text); }
 
@@ -77,20 +79,15 @@ std::string shortest(double value) {
   return readable ? characters(value, std::chars_format::fixed) : characters(value);
 }
 
-std::string fixed(double value, int decimals) { return characters(value, std::chars_format::fixed, decimals); }
-
-std::string hexadecimal(std::uint64_t value, std::size_t digits) {
-  const auto text = characters(value, 16);
-  return std::string(digits - std::min(digits, text.size()), '0') + text;
-}
-
 std::string significant(double value, int digits) {
   if (value == 0 || !std::isfinite(value)) return shortest(value);
   const int magnitude = static_cast<int>(std::floor(std::log10(std::abs(round_to_digits(value, digits)))));
-  return fixed(value, std::clamp(digits - 1 - magnitude, 0, 12));
+  return formatted("{:.{}f}", value, std::clamp(digits - 1 - magnitude, 0, 12));
 }
 
-std::string counted(std::size_t count, std::string_view noun) { return cat(count, ' ', noun, count == 1 ? "" : "s"); }
+std::string counted(std::size_t count, std::string_view noun) {
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 std::string duration_text(double us) {
   if (us >= 1e6) return significant(us / 1e6, 4) + " s";
@@ -102,7 +99,7 @@ std::string duration_text(double us) {
 std::string percent_text(double share) { return shortest(round_to_digits(share * 100, share < 0.995 ? 2 : 3)) + '%'; }
 
 std::string change_text(double share) {
-  return cat(share < 0 ? "-" : "+", fixed(std::abs(share) * 100, std::abs(share) < 0.01 ? 2 : 1), '%');
+  return formatted("{}{:.{}f}%", share < 0 ? '-' : '+', std::abs(share) * 100, std::abs(share) < 0.01 ? 2 : 1);
 }
 
 std::string bytes_text(std::int64_t bytes) {
@@ -112,7 +109,7 @@ std::string bytes_text(std::int64_t bytes) {
     bytes /= 1024;
     unit = larger;
   }
-  return cat(bytes, unit);
+  return formatted("{}{}", bytes, unit);
 }
 
 std::string rate_text(double per_second, std::string_view unit, bool binary) {
@@ -121,9 +118,9 @@ std::string rate_text(double per_second, std::string_view unit, bool binary) {
   for (const char* larger : {binary ? "K" : "k", "M", "G", "T", "P"}) {
     if (per_second < step) break;
     per_second /= step;
-    prefix = cat(larger, binary ? "i" : "");
+    prefix = formatted("{}{}", larger, binary ? "i" : "");
   }
-  return cat(significant(per_second, 4), ' ', prefix, unit, "/s");
+  return formatted("{} {}{}/s", significant(per_second, 4), prefix, unit);
 }
 
 std::string one_line(std::string text) {
@@ -135,7 +132,7 @@ std::string one_line(std::string text) {
 std::string shell_word(std::string_view text) {
   const bool plain = std::all_of(text.begin(), text.end(), [](char c) { return is_plain(c, "_-./=@%+:,"); });
   if (plain && !text.empty()) return std::string(text);
-  return cat('\'', replace_all(std::string(text), "'", R"('\'')"), '\'');
+  return formatted("'{}'", replace_all(std::string(text), "'", R"('\'')"));
 }
 
 std::string regex_literal(std::string_view text) {
@@ -153,18 +150,18 @@ std::string path_part(std::string_view text) {
     if (is_plain(c, name.empty() ? "_" : "_-.@")) {
       name += c;
     } else {
-      name += '%' + hexadecimal(static_cast<unsigned char>(c), 2);
+      name += formatted("%{:02x}", static_cast<unsigned>(static_cast<unsigned char>(c)));
     }
   }
   constexpr std::size_t longest = 100;
-  if (name.size() > longest) return cat(name.substr(0, longest), '~', fingerprint(text));
+  if (name.size() > longest) return formatted("{}~{}", name.substr(0, longest), fingerprint(text));
   return name.empty() ? "%" : name;
 }
 
 std::string fingerprint(std::string_view text) {
   boost::crc_32_type crc;
   crc.process_bytes(text.data(), text.size());
-  return hexadecimal(crc.checksum(), 8);
+  return formatted("{:08x}", crc.checksum());
 }
 
 }  // namespace cugate::core

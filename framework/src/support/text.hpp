@@ -1,30 +1,23 @@
 // Numbers and names as text. Nothing here depends on the locale.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
 namespace cugate::core {
 
-template <class... Parts>
-std::string cat(const Parts&... parts) {
-  std::string text;
-  const auto append = [&text](const auto& part) {
-    using type = std::decay_t<decltype(part)>;
-    static_assert(!std::is_floating_point_v<type>, "choose a precision with fixed() or significant()");
-    if constexpr (std::is_integral_v<type> && !std::is_same_v<type, char>) {
-      text += std::to_string(part);
-    } else {
-      text += part;
-    }
-  };
-  (append(parts), ...);
-  return text;
+std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments);
+
+/// fmt::format, with fmt compiled into text.cpp alone: that saves seconds on each file, and users need not link it.
+template <class... Arguments>
+std::string formatted(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+  return format_arguments(pattern, fmt::make_format_args(arguments...));
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
@@ -33,7 +26,6 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 bool starts_with(std::string_view text, std::string_view prefix);
 bool contains(std::string_view text, std::string_view part);
-std::string padded(std::string text, std::size_t width);
 
 /// The whole of `text` as a number, or nothing.
 std::optional<double> parse_number(std::string_view text);
@@ -43,8 +35,6 @@ std::optional<double> microseconds_in(std::string_view unit);
 double round_to_digits(double value, int digits);
 
 std::string shortest(double value);                                                    // 0.1, 4000000
-std::string fixed(double value, int decimals);                                         // 0.100
-std::string hexadecimal(std::uint64_t value, std::size_t digits);                      // 00ff
 std::string significant(double value, int digits);                                     // 158.0
 std::string counted(std::size_t count, std::string_view noun);                         // 1 run, 3 runs
 std::string duration_text(double us);                                                  // 1.690 ms

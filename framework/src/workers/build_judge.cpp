@@ -35,10 +35,11 @@ void build_judge::offer_next_command(judged& item, const fs::path& checked_in) c
   const auto tool = shell_word((shown.has_parent_path() ? shown : "." / shown).string());
   const bool unrecorded = item.verdict.kind == outcome::no_baseline || item.verdict.kind == outcome::not_comparable;
   if (unrecorded && !rules_.strict) {  // it has one run, which makes a poor baseline
-    item.accept = cat(tool, " record --test-dir ", shell_word(display_path(build_)), config_option(config_),
-                      folder == checked_in ? "" : " --local", only_test_option(item.result.test_case));
+    item.accept =
+        formatted("{} record --test-dir {}{}{}{}", tool, shell_word(display_path(build_)), config_option(config_),
+                  folder == checked_in ? "" : " --local", only_test_option(item.result.test_case));
   } else {
-    offer_accept(item, cat(tool, " accept ", shell_word(display_path(results_in(build_)))), folder);
+    offer_accept(item, formatted("{} accept {}", tool, shell_word(display_path(results_in(build_)))), folder);
   }
 }
 
@@ -58,7 +59,7 @@ judged build_judge::operator()(const fs::path& checked_in, result measured) {
 std::string config_option(const std::string& config) { return config.empty() ? "" : " -C " + shell_word(config); }
 
 std::string only_test_option(const std::string& test) {
-  return " -R " + shell_word(cat('^', regex_literal(test), '$'));
+  return " -R " + shell_word(formatted("^{}$", regex_literal(test)));
 }
 
 }  // namespace cugate::core

@@ -9,7 +9,9 @@ namespace {
 // Made up each time that CTest starts.
 constexpr const char* run_variable = "CUGATE_INTERNAL_RUN";
 
-fs::path marker_of(const fs::path& results) { return results / cat(".run-", variable(run_variable).value_or("")); }
+fs::path marker_of(const fs::path& results) {
+  return results / formatted(".run-{}", variable(run_variable).value_or(""));
+}
 
 }  // namespace
 
@@ -19,7 +21,7 @@ fs::path local_baselines(const fs::path& results) { return results.parent_path()
 
 void begin_ctest_run(const fs::path& results, const revision& measured) {
   fs::remove_all(results);
-  write_file(marker_of(results), cat(measured.dirty ? '+' : '=', measured.commit));
+  write_file(marker_of(results), formatted("{}{}", measured.dirty ? '+' : '=', measured.commit));
 }
 
 std::optional<revision> ctest_run_revision(const fs::path& results) {

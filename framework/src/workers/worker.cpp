@@ -30,7 +30,7 @@ command steered(std::vector<std::string> words, const char* mode, const fs::path
 // A child's log may hold anything, so only the last line of its errors is passed on.
 std::string how_it_ended(const process_result& ended) {
   const auto lines = split(ended.err, '\n');
-  return lines.empty() ? ended.ending : cat(ended.ending, " (", one_line(lines.back().substr(0, 400)), ')');
+  return lines.empty() ? ended.ending : formatted("{} ({})", ended.ending, one_line(lines.back().substr(0, 400)));
 }
 
 }  // namespace
@@ -38,15 +38,15 @@ std::string how_it_ended(const process_result& ended) {
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 inventory inventory_of(const fs::path& executable) {
-  if (!fs::exists(executable)) throw input_error(cat(executable.string(), " is not built"));
+  if (!fs::exists(executable)) throw input_error(formatted("{} is not built", executable.string()));
   const scratch_folder scratch;
   const auto answer = scratch.path() / "inventory.json";
   const auto ended = run_process(steered({executable.string(), "--gtest_list_tests"}, "list", answer));
   if (!ended.succeeded())
-    throw input_error(cat(executable.string(), " cannot list its tests: it ", how_it_ended(ended)));
+    throw input_error(formatted("{} cannot list its tests: it {}", executable.string(), how_it_ended(ended)));
   if (!fs::exists(answer)) {
     throw input_error(
-        cat(executable.string(), ": its main() must end with: return cugate::run_all_tests(argc, argv);"));
+        formatted("{}: its main() must end with: return cugate::run_all_tests(argc, argv);", executable.string()));
   }
   return parse_inventory(read_file(answer), executable.string());
 }
@@ -59,12 +59,13 @@ std::vector<result> run_worker(const worker_job& job) {
   names.reserve(job.tests.size());
   for (const auto& test : job.tests) names.push_back(test.name);
   // In a file, since the names of a large suite exceed the longest argument.
-  write_file(scratch.path() / "flags", cat("--gtest_filter=", join(names, ":"), "\n--gtest_also_run_disabled_tests\n"));
+  write_file(scratch.path() / "flags",
+             formatted("--gtest_filter={}\n--gtest_also_run_disabled_tests\n", join(names, ":")));
 
   auto call = steered(job.program, job.task == worker_task::measure ? "measure" : "diagnose", results_folder);
   call.words.push_back("--gtest_flagfile=" + (scratch.path() / "flags").string());
   if (job.shuffle_seed) {
-    call.words.insert(call.words.end(), {"--gtest_shuffle", cat("--gtest_random_seed=", *job.shuffle_seed)});
+    call.words.insert(call.words.end(), {"--gtest_shuffle", formatted("--gtest_random_seed={}", *job.shuffle_seed)});
   }
   call.folder = job.folder;
   // The worker's own watchdog and its limit on waiting for the GPU come first; this is for when they cannot.
@@ -76,13 +77,13 @@ std::vector<result> run_worker(const worker_job& job) {
   for (auto& measured : results) {
     heard.insert(measured.test_case);
     if (measured.error == unfinished_error) {
-      measured.error = cat("its process ", how_it_ended(ended));
+      measured.error = formatted("its process {}", how_it_ended(ended));
     }
   }
   for (const auto& test : job.tests) {
     if (heard.count(test.name) != 0) continue;
     results.push_back(result_for_test(test));
-    results.back().error = cat(not_run, ": its process ", how_it_ended(ended));
+    results.back().error = formatted("{}: its process {}", not_run, how_it_ended(ended));
   }
   return results;
 }

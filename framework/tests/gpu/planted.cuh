@@ -8,7 +8,7 @@
 #include <cugate/gpu.cuh>
 #include <string>
 
-#include "cuda/owners.hpp"
+#include "cuda/runtime/owners.hpp"
 
 namespace {
 

@@ -10,6 +10,6 @@ def test_a_folder_includes_only_from_those_below_it():
     layers = re.findall(r"^\| `(\w+)/`", table, re.MULTILINE)
     folders = SOURCE / "framework/src"
     assert sorted(layers) == sorted(path.name for path in folders.iterdir())
-    for path in folders.glob("*/*"):
+    for path in folders.rglob("*.*"):
         included = set(re.findall(r'#include "(\w+)/', path.read_text()))
-        assert included <= set(layers[layers.index(path.parent.name) :]), path
+        assert included <= set(layers[layers.index(path.relative_to(folders).parts[0]) :]), path

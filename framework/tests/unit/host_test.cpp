@@ -5,7 +5,7 @@
 #include <cugate/host.hpp>
 #include <sstream>
 
-#include "cuda/managed_limit.hpp"
+#include "cuda/buffers/managed_limit.hpp"
 
 namespace {
 

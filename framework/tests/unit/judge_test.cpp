@@ -198,7 +198,7 @@ TEST(Tolerance, ComesFromTheFirstThatSetsIt) {
   policy rules;
   const auto resolved = [&] {
     const auto found = resolve_tolerance(rules, measured, suite, 100);
-    return cat(percent_text(found.share), ' ', found.source);
+    return formatted("{} {}", percent_text(found.share), found.source);
   };
   EXPECT_EQ(resolved(), "2% default");
   suite.tolerance.percent = 3;

@@ -111,8 +111,8 @@ TEST_P(Simulation, AtMostOneSuiteInAHundredIsFalselyRed) {
     }
     red += failed ? 1 : 0;
   }
-  report(cat(red, " of ", suites, " suites red; ", fixed(100.0 * passed / (suites * tests), 1), "% pass; ",
-             fixed(1.0 * processes / (suites * tests), 2), " processes a test"));
+  report(formatted("{} of {} suites red; {:.1f}% pass; {:.2f} processes a test", red, suites,
+                   100.0 * passed / (suites * tests), 1.0 * processes / (suites * tests)));
   EXPECT_LE(red, suites / 100);
   EXPECT_GE(passed, suites * tests * 0.8) << "an engine that never decides is never wrong";
 }
@@ -131,7 +131,7 @@ TEST_P(Simulation, IntervalsCover) {
     above += numbers.low > 0 ? 1 : 0;
     below += numbers.high < 0 ? 1 : 0;
   }
-  report(cat("the 90% interval covers ", fixed(100 - 100.0 * (above + below) / trials, 1), '%'));
+  report(formatted("the 90% interval covers {:.1f}%", 100 - 100.0 * (above + below) / trials));
   EXPECT_LE(above, trials * 0.06);
   EXPECT_LE(below, trials * 0.06);
   EXPECT_GE(above + below, trials * 0.02) << "an interval that always covers is too wide";
@@ -146,7 +146,7 @@ TEST_P(Simulation, TheSlowdownSaidToBeDetectableIsCaught) {
     const auto said = sensitivity_of(suite.entries.begin()->second, suite);
     caught += live(kind, suite, kind.on_new_card ? said.detectable_on_new : said.detectable).fails ? 1 : 0;
   }
-  report(cat(fixed(100.0 * caught / trials, 1), "% of detectable slowdowns caught"));
+  report(formatted("{:.1f}% of detectable slowdowns caught", 100.0 * caught / trials));
   EXPECT_GE(caught, trials * 0.95);
 }
 

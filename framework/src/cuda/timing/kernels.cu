@@ -1,6 +1,6 @@
 #include <cugate/cuda_call.cuh>
 
-#include "cuda/kernels.hpp"
+#include "cuda/timing/kernels.hpp"
 
 extern "C" __global__ void cugate_marker() {}
 
@@ -26,15 +26,15 @@ __device__ std::uint64_t next_tick_ns() {
 __device__ void wait_for_host(volatile signals* shared, std::uint64_t patience_ns) {
   auto beat = shared->heartbeat;
   auto heard_at = now_ns();
-  while (shared->gate_open == 0) {
+  while (shared->released == 0) {
     // The time is read first, so that a spell without the device does not count against a host that has moved on.
     const auto time = now_ns();
     const auto latest = shared->heartbeat;
     if (latest != beat) {
       beat = latest;
       heard_at = now_ns();
-    } else if (time - heard_at > patience_ns && shared->gate_open == 0) {
-      shared->gate_expired = 1;
+    } else if (time - heard_at > patience_ns && shared->released == 0) {
+      shared->block_expired = 1;
       return;
     }
   }
@@ -44,10 +44,10 @@ __device__ volatile unsigned released_ticket;
 
 // One block listens to the host and tells the others: hundreds polling across the bus would take half a millisecond to
 // leave.
-__global__ void cugate_gate(volatile signals* shared, std::uint64_t patience_ns, unsigned ticket) {
+__global__ void cugate_block(volatile signals* shared, std::uint64_t patience_ns, unsigned ticket) {
   constexpr std::uint64_t longest_wait_ns = 1'000'000'000;
   if (threadIdx.x == 0) {
-    if (blockIdx.x == gridDim.x - 1) shared->gate_started = 1;
+    if (blockIdx.x == gridDim.x - 1) shared->block_started = 1;
     if (blockIdx.x == 0) {
       wait_for_host(shared, patience_ns);
       released_ticket = ticket;
@@ -84,12 +84,12 @@ __global__ void cugate_read(uint4* buffer, std::size_t count) {
 
 }  // namespace
 
-void launch_gate(cudaStream_t stream, volatile signals* shared, std::uint64_t patience_ns, bool whole_device) {
+void launch_block(cudaStream_t stream, volatile signals* shared, std::uint64_t patience_ns, bool whole_device) {
   static unsigned ticket = 0;
   int blocks = 1;
   int threads = 1;
-  if (whole_device) CUGATE_CUDA_CALL(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, cugate_gate));
-  cugate_gate<<<blocks, threads, 0, stream>>>(shared, patience_ns, ++ticket);
+  if (whole_device) CUGATE_CUDA_CALL(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, cugate_block));
+  cugate_block<<<blocks, threads, 0, stream>>>(shared, patience_ns, ++ticket);
   CUGATE_CUDA_CALL(cudaGetLastError());
 }
 
@@ -112,7 +112,7 @@ void launch_marker(cudaStream_t stream) {
 
 void load_kernels() {
   cudaFuncAttributes ignored{};
-  CUGATE_CUDA_CALL(cudaFuncGetAttributes(&ignored, cugate_gate));
+  CUGATE_CUDA_CALL(cudaFuncGetAttributes(&ignored, cugate_block));
   CUGATE_CUDA_CALL(cudaFuncGetAttributes(&ignored, cugate_spin));
   CUGATE_CUDA_CALL(cudaFuncGetAttributes(&ignored, cugate_read));
   CUGATE_CUDA_CALL(cudaFuncGetAttributes(&ignored, cugate_marker));

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <new>
 
-#include "cuda/managed_limit.hpp"
-#include "cuda/owners.hpp"
+#include "cuda/buffers/managed_limit.hpp"
+#include "cuda/runtime/owners.hpp"
 
 namespace cugate::detail {
 namespace {

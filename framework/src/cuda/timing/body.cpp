@@ -1,7 +1,7 @@
-#include "cuda/body.hpp"
+#include "cuda/timing/body.hpp"
 
-#include "cuda/methods.hpp"
-#include "cuda/nvtx.hpp"
+#include "cuda/runtime/nvtx.hpp"
+#include "cuda/timing/methods.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -17,8 +17,8 @@ std::unique_ptr<timing_method> method_of(const detail::workload_spec& spec, cons
 void check_launches(const char* of_what) {
   const auto status = cudaGetLastError();
   if (status == cudaSuccess) return;
-  throw cuda_error(status, cat("a launch or CUDA call in ", of_what, " failed with ", cudaGetErrorName(status), ": ",
-                               cudaGetErrorString(status)));
+  throw cuda_error(status, formatted("a launch or CUDA call in {} failed with {}: {}", of_what,
+                                     cudaGetErrorName(status), cudaGetErrorString(status)));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <cugate/launch.cuh>
 #include <map>
 
-#include "cuda/owners.hpp"
+#include "cuda/runtime/owners.hpp"
 
 namespace cugate::detail {
 

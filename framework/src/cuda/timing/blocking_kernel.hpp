@@ -2,8 +2,8 @@
 
 #include <cugate/timer.hpp>
 
-#include "cuda/kernels.hpp"
-#include "cuda/owners.hpp"
+#include "cuda/runtime/owners.hpp"
+#include "cuda/timing/kernels.hpp"
 
 namespace cugate::core {
 
@@ -27,17 +27,17 @@ class device_link {
 /// While it lives, work queued on the stream waits, so that it later runs with no gaps for the host's launches.
 ///
 /// A body that waits for the device would wait for ever, so the kernel gives up when beat() has not been called for
-/// `patience`. Destruction opens it, on an exception too.
-class closed_gate {
+/// `patience`. Destruction releases it, on an exception too.
+class blocked_stream {
  public:
-  closed_gate(const device_link& link, cudaStream_t stream, duration patience, bool whole_device);
-  closed_gate(const closed_gate&) = delete;
-  closed_gate& operator=(const closed_gate&) = delete;
-  ~closed_gate();
+  blocked_stream(const device_link& link, cudaStream_t stream, duration patience, bool whole_device);
+  blocked_stream(const blocked_stream&) = delete;
+  blocked_stream& operator=(const blocked_stream&) = delete;
+  ~blocked_stream();
 
   void beat() { shared_->heartbeat = ++beats_; }
-  /// Opens the gate and waits for the stream. False if the kernel had given up, so that the work ran as it came.
-  bool open_and_wait();
+  /// Releases the stream and waits for it. False if the kernel had given up, so that the work ran as it came.
+  bool release_and_wait();
 
  private:
   volatile signals* shared_;

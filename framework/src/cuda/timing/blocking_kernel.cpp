@@ -1,4 +1,4 @@
-#include "cuda/gate.hpp"
+#include "cuda/timing/blocking_kernel.hpp"
 
 #include <atomic>
 #include <new>
@@ -24,29 +24,29 @@ double device_link::share_lost_to_others(cudaStream_t stream) const {
   return static_cast<double>(shared()->spin_lost_ns) / static_cast<double>(shared()->spin_ns);
 }
 
-closed_gate::closed_gate(const device_link& link, cudaStream_t stream, duration patience, bool whole_device)
+blocked_stream::blocked_stream(const device_link& link, cudaStream_t stream, duration patience, bool whole_device)
     : shared_(link.shared()), stream_(stream) {
-  shared_->gate_open = 0;
+  shared_->released = 0;
   shared_->heartbeat = 0;
-  shared_->gate_started = 0;
-  shared_->gate_expired = 0;
-  launch_gate(stream, shared_, static_cast<std::uint64_t>(patience.count() * 1e3), whole_device);
+  shared_->block_started = 0;
+  shared_->block_expired = 0;
+  launch_block(stream, shared_, static_cast<std::uint64_t>(patience.count() * 1e3), whole_device);
   // Another stream's kernel could otherwise slip in before the last block has its place.
-  while (whole_device && shared_->gate_started == 0 && cudaStreamQuery(stream) == cudaErrorNotReady) {
+  while (whole_device && shared_->block_started == 0 && cudaStreamQuery(stream) == cudaErrorNotReady) {
   }
 }
 
-closed_gate::~closed_gate() {
-  if (shared_->gate_open != 0) return;
-  shared_->gate_open = 1;
+blocked_stream::~blocked_stream() {
+  if (shared_->released != 0) return;
+  shared_->released = 1;
   cudaStreamSynchronize(stream_);  // the kernel must not outlive the memory that it polls
 }
 
-bool closed_gate::open_and_wait() {
+bool blocked_stream::release_and_wait() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  shared_->gate_open = 1;
+  shared_->released = 1;
   CUGATE_CUDA_CALL(cudaStreamSynchronize(stream_));
-  return shared_->gate_expired == 0;
+  return shared_->block_expired == 0;
 }
 
 }  // namespace cugate::core

@@ -1,7 +1,7 @@
-#include "cuda/l2_flush.hpp"
+#include "cuda/timing/l2_flush.hpp"
 
-#include "cuda/device.hpp"
-#include "cuda/kernels.hpp"
+#include "cuda/runtime/device.hpp"
+#include "cuda/timing/kernels.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -19,9 +19,10 @@ l2_flush::l2_flush(flush kind) : kind_(kind), bytes_(facts_of_device().l2_bytes 
   try {
     buffer_ = make_device_block(bytes_);
   } catch (const cuda_error& failure) {
-    throw cuda_error(failure.code(),
-                     cat("a cold measurement needs ", bytes_ >> 20,
-                         " MiB of device memory to flush the L2 cache; leave that much free. ", failure.what()));
+    throw cuda_error(
+        failure.code(),
+        formatted("a cold measurement needs {} MiB of device memory to flush the L2 cache; leave that much free. {}",
+                  bytes_ >> 20, failure.what()));
   }
   CUGATE_CUDA_CALL(cudaMemset(buffer_.get(), 0, bytes_));
 }

@@ -1,4 +1,4 @@
-#include "cuda/launch_resources.hpp"
+#include "cuda/timing/launch_resources.hpp"
 
 namespace cugate {
 namespace detail {

@@ -1,4 +1,4 @@
-#include "cuda/activity_trace.hpp"
+#include "cuda/profiling/activity_trace.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "api/mode.hpp"
-#include "cuda/cupti_library.hpp"
-#include "cuda/owners.hpp"
+#include "cuda/profiling/cupti_library.hpp"
+#include "cuda/runtime/owners.hpp"
 
 namespace cugate::core {
 namespace {

@@ -6,8 +6,8 @@ namespace cugate::detail {
 
 void throw_cuda_error(cudaError_t code, const char* call, const char* file, int line) {
   cudaGetLastError();  // reported here, so it must not be blamed on a later call
-  throw cuda_error(code, core::cat(file, ':', line, ": ", call, " failed with ", cudaGetErrorName(code), ": ",
-                                   cudaGetErrorString(code)));
+  throw cuda_error(code, core::formatted("{}:{}: {} failed with {}: {}", file, line, call, cudaGetErrorName(code),
+                                         cudaGetErrorString(code)));
 }
 
 }  // namespace cugate::detail

@@ -1,7 +1,7 @@
 #include <cugate/error.hpp>
 
-#include "cuda/cupti_library.hpp"
-#include "cuda/diagnosis.hpp"
+#include "cuda/profiling/cupti_library.hpp"
+#include "cuda/profiling/diagnosis.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
 
@@ -13,7 +13,7 @@
 #include <cmath>
 #include <vector>
 
-#include "cuda/owners.hpp"
+#include "cuda/runtime/owners.hpp"
 #include "support/text.hpp"
 
 // Each of these calls takes one struct, which starts with its own size.
@@ -95,7 +95,7 @@ class counter_session {
     CUGATE_PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, decode);
     decode.pRangeProfilerObject = profiler_;
     CUGATE_CUPTI_CALL(cuptiRangeProfilerDecodeData, &decode);
-    if (decode.numOfRangeDropped > 0) throw error(cat("the body launches more than ", most_kernels, " kernels"));
+    if (decode.numOfRangeDropped > 0) throw error(formatted("the body launches more than {} kernels", most_kernels));
   }
 
   std::map<std::string, double> evaluate() {

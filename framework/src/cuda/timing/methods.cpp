@@ -1,11 +1,11 @@
-#include "cuda/methods.hpp"
+#include "cuda/timing/methods.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "cuda/activity_trace.hpp"
-#include "cuda/kernels.hpp"
-#include "cuda/owners.hpp"
+#include "cuda/profiling/activity_trace.hpp"
+#include "cuda/runtime/owners.hpp"
+#include "cuda/timing/kernels.hpp"
 
 namespace cugate::core {
 namespace {

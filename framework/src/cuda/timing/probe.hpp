@@ -1,7 +1,7 @@
 // The first few calls of a body, which find out how it can be measured.
 #pragma once
 
-#include "cuda/body.hpp"
+#include "cuda/timing/body.hpp"
 
 namespace cugate::core {
 
@@ -9,13 +9,13 @@ struct body_traits {
   double first_call_us = 0;  // at least this much device work; loading its kernels is not counted
   double host_us = 0;
   bool synchronises = false;
-  bool reset_stands_alone = false;  // it cannot be queued behind the gate
+  bool reset_stands_alone = false;  // it cannot be queued behind the blocking kernel
 };
 
 /// Throws cugate::error if the body leaves work where the timer does not see it.
 body_traits probe(gpu_body& body);
 
-/// How long the gate waits for a call that takes the CPU this long.
+/// How long the blocking kernel waits for a call that takes the CPU this long.
 duration patience_for(double host_us);
 
 }  // namespace cugate::core

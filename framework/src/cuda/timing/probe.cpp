@@ -1,4 +1,4 @@
-#include "cuda/probe.hpp"
+#include "cuda/timing/probe.hpp"
 
 #include <algorithm>
 
@@ -40,9 +40,9 @@ double plain_call(gpu_body& body, body_traits& traits) {
   return remaining_us;
 }
 
-// The first wait after some calls is slow with the device idle, as when the driver tidies up after pageable copies.
+// The first wait after some calls is slow with the device idle, as when the driver cleans up after pageable copies.
 // That cost is still there once `stray_us` of work would have ended, and stray work is not.
-double tidying_us(gpu_body& body, double stray_us) {
+double idle_wait_us(gpu_body& body, double stray_us) {
   std::vector<double> waits;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     body.reset_alone();
@@ -77,27 +77,28 @@ body_traits probe(gpu_body& body) {
   const auto& spec = body.spec();
   traits.reset_stands_alone = spec.reset && (spec.resets_on_host || reset_escapes(body));
 
-  // With the whole device held, a body that waits for a kernel on any stream at all outlasts the gate, and a kernel
-  // that it leaves on another stream cannot finish unnoticed while the body is still running.
+  // With the whole device held, a body that waits for a kernel on any stream at all outlasts the blocking kernel, and a
+  // kernel that it leaves on another stream cannot finish unnoticed while the body is still running.
   bool always_waited = spec.gate_kernel && !traits.synchronises;
   bool always_escaped = !tool_is_attached();  // under a tool every wait is long
   double least_beyond_us = 0;
   for (int attempt = 0; attempt < attempts && (always_escaped || (always_waited && attempt < 2)); ++attempt) {
     body.reset_alone();
-    std::optional<closed_gate> gate;
+    std::optional<blocked_stream> block;
     if (spec.gate_kernel && !traits.synchronises)
-      gate.emplace(body.bench().link, body.stream(), patience_for(traits.host_us), true);
+      block.emplace(body.bench().link, body.stream(), patience_for(traits.host_us), true);
     body.call_as_sample();
-    if (gate && gate->open_and_wait()) always_waited = false;
+    if (block && block->release_and_wait()) always_waited = false;
     const double beyond_us = time_beyond(body.stream());
     body.watch().read(1);
     always_escaped &= beyond_us >= escaped_us;
     least_beyond_us = attempt == 0 ? beyond_us : std::min(least_beyond_us, beyond_us);
   }
-  if (always_escaped && least_beyond_us >= escaped_us + 3 * tidying_us(body, least_beyond_us)) {
-    throw error(cat("work escaped the timer: the device stayed busy for ", duration_text(least_beyond_us),
-                    " after the measurement stream had finished. Launch on on.stream(), or surround work on another "
-                    "stream with on.fork(stream) and on.join(stream)"));
+  if (always_escaped && least_beyond_us >= escaped_us + 3 * idle_wait_us(body, least_beyond_us)) {
+    throw error(
+        formatted("work escaped the timer: the device stayed busy for {} after the measurement stream had finished. "
+                  "Launch on on.stream(), or surround work on another stream with on.fork(stream) and on.join(stream)",
+                  duration_text(least_beyond_us)));
   }
   traits.synchronises |= always_waited;
   return traits;

@@ -1,4 +1,4 @@
-#include "cuda/gpu_source.hpp"
+#include "cuda/timing/gpu_source.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 namespace cugate::core {
 namespace {
 
-// Later calls of an ungated round may wait for room in the launch queue, which is not the body's cost.
+// Later calls of an unblocked round may wait for room in the launch queue, which is not the body's cost.
 constexpr std::size_t most_host_times = 32;
 
 }  // namespace
@@ -17,8 +17,8 @@ gpu_source::gpu_source(gpu_body& body, const body_traits& traits)
     : body_(body),
       patience_(patience_for(traits.host_us) + duration(1000)),
       synchronises_(traits.synchronises),
-      gated_(body.spec().gate_kernel && body.is_timed_on_stream() && !traits.synchronises) {
-  if (!gated_ || traits.reset_stands_alone ||
+      blocks_(body.spec().gate_kernel && body.is_timed_on_stream() && !traits.synchronises) {
+  if (!blocks_ || traits.reset_stands_alone ||
       (body.bench().flusher && l2_flush::has_persisting_window(body.stream()))) {
     most_samples_ = 1;
   }
@@ -28,7 +28,7 @@ round gpu_source::take(std::size_t count, std::size_t batch) {
   const bool replays = body_.spec().method == method::graph_replay;
   bool starts_anew = false;
   body_.next_stream();
-  for (bool forgiven = false;; forgiven = !forgiven) {
+  for (bool is_retry = false;; is_retry = !is_retry) {
     count = std::min(count, most_samples_);
     batch = std::min(batch, largest_batch_);
     if (replays && graph_calls_ != batch) capture(batch);
@@ -41,13 +41,13 @@ round gpu_source::take(std::size_t count, std::size_t batch) {
       taken->starts_anew = starts_anew;
       return std::move(*taken);
     }
-    if (!forgiven) continue;
+    if (!is_retry) continue;
     if (count > 1) {
       most_samples_ = (count + 3) / 4;
     } else if (batch > 1 && !replays) {
       largest_batch_ = (batch + 3) / 4;
     } else {
-      gated_ = false;
+      blocks_ = false;
       largest_batch_ = SIZE_MAX;
       starts_anew = synchronises_ = true;
     }
@@ -66,17 +66,17 @@ bool gpu_source::shows_persisting_lines(const round& taken) {
 std::optional<round> gpu_source::attempt(std::size_t count, std::size_t batch) {
   std::vector<double> host_us;
   body_.reset_alone();
-  std::optional<closed_gate> gate;
-  if (gated_) gate.emplace(body_.bench().link, body_.stream(), patience_, false);
+  std::optional<blocked_stream> block;
+  if (blocks_) block.emplace(body_.bench().link, body_.stream(), patience_, false);
   for (std::size_t sample = 0; sample < count; ++sample) {
     if (sample > 0) body_.queue_reset();
     body_.queue_flush();
-    // Ungated, a flush still running would hide a varying part of the launch.
-    if (!gate) wait_for_device();
-    queue_batch(batch, gate ? &*gate : nullptr, host_us);
+    // Unblocked, a flush still running would hide a varying part of the launch.
+    if (!block) wait_for_device();
+    queue_batch(batch, block ? &*block : nullptr, host_us);
   }
   body_.bench().link.queue_clock_reading(body_.stream());
-  const bool held = !gate || gate->open_and_wait();
+  const bool held = !block || block->release_and_wait();
   wait_for_device();
 
   auto taken = body_.watch().read(batch);
@@ -86,24 +86,24 @@ std::optional<round> gpu_source::attempt(std::size_t count, std::size_t batch) {
   return taken;
 }
 
-void gpu_source::queue_batch(std::size_t batch, closed_gate* gate, std::vector<double>& host_us) {
+void gpu_source::queue_batch(std::size_t batch, blocked_stream* block, std::vector<double>& host_us) {
   body_.watch().begin_sample();
   if (graph_) CUGATE_CUDA_CALL(cudaGraphLaunch(graph_.get(), body_.stream()));
   for (std::size_t call = 0; call < batch && !graph_; ++call) {
-    if (gate != nullptr) gate->beat();
+    if (block != nullptr) block->beat();
     const double spent = body_.call();
     if (host_us.size() < most_host_times) host_us.push_back(spent);
   }
   body_.watch().end_sample();
-  if (gate != nullptr) gate->beat();
+  if (block != nullptr) block->beat();
 }
 
 void gpu_source::capture(std::size_t batch) {
   const auto refusal = [](const char* cause) {
     return error(
-        cat("the body cannot be captured as a graph, so it cannot use method::graph_replay. It must not "
-            "synchronise, allocate or use the default stream: ",
-            cause));
+        formatted("the body cannot be captured as a graph, so it cannot use method::graph_replay. It must not "
+                  "synchronise, allocate or use the default stream: {}",
+                  cause));
   };
   const auto end_capture = [this](cudaError_t& status) {
     cudaGraph_t graph = nullptr;

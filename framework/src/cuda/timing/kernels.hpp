@@ -10,18 +10,18 @@ namespace cugate::core {
 
 /// In pinned memory that both sides see.
 struct signals {
-  std::uint32_t gate_open;
+  std::uint32_t released;
   std::uint32_t heartbeat;  // the host changes it to show that it is not stuck
-  std::uint32_t gate_started;
-  std::uint32_t gate_expired;
+  std::uint32_t block_started;
+  std::uint32_t block_expired;
   std::uint64_t spin_ns;
   std::uint64_t spin_cycles;
   std::uint64_t spin_lost_ns;  // while another context had the device
 };
 
-/// Holds the stream until the gate opens, or until the heartbeat has been still for `patience_ns`. With `whole_device`
-/// it takes every thread slot, so that no kernel of any stream can start either.
-void launch_gate(cudaStream_t stream, volatile signals* shared, std::uint64_t patience_ns, bool whole_device);
+/// Holds the stream until the host releases it, or until the heartbeat has been still for `patience_ns`. With
+/// `whole_device` it takes every thread slot, so that no kernel of any stream can start either.
+void launch_block(cudaStream_t stream, volatile signals* shared, std::uint64_t patience_ns, bool whole_device);
 /// Watches the timer for `length_ns`, and fills in the spin fields.
 void launch_spin(cudaStream_t stream, volatile signals* shared, std::uint64_t length_ns);
 void launch_read(cudaStream_t stream, void* buffer, std::size_t bytes);
@@ -29,7 +29,8 @@ void launch_read(cudaStream_t stream, void* buffer, std::size_t bytes);
 constexpr const char* marker_kernel_name = "cugate_marker";
 void launch_marker(cudaStream_t stream);
 
-/// Under lazy loading, a kernel's first launch can wait for the device, which behind the gate means for its deadline.
+/// Under lazy loading, a kernel's first launch can wait for the device, which behind the blocking kernel means for its
+/// deadline.
 void load_kernels();
 
 }  // namespace cugate::core

@@ -2,7 +2,7 @@
 
 #include <cugate/workload.hpp>
 
-#include "cuda/owners.hpp"
+#include "cuda/runtime/owners.hpp"
 
 namespace cugate::core {
 

@@ -2,10 +2,10 @@
 #include <boost/core/demangle.hpp>
 #include <mutex>
 
-#include "cuda/activity_trace.hpp"
-#include "cuda/cupti_library.hpp"
-#include "cuda/diagnosis.hpp"
-#include "cuda/owners.hpp"
+#include "cuda/profiling/activity_trace.hpp"
+#include "cuda/profiling/cupti_library.hpp"
+#include "cuda/profiling/diagnosis.hpp"
+#include "cuda/runtime/owners.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -117,7 +117,7 @@ profile profile_of(const body_pass& pass) {
     if (is_new) {
       auto& kernel = seen.kernels.emplace_back(record.launch);
       kernel.name = short_name(record.name);
-      if (const int count = ++namesakes[kernel.name]; count > 1) kernel.name += cat('#', count);
+      if (const int count = ++namesakes[kernel.name]; count > 1) kernel.name += formatted("#{}", count);
       if (functions.count(record.name) != 0) kernel.local_bytes = local_bytes_of(functions.at(record.name));
     }
     auto& kernel = seen.kernels[at->second];

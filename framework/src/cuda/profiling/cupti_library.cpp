@@ -1,4 +1,4 @@
-#include "cuda/cupti_library.hpp"
+#include "cuda/profiling/cupti_library.hpp"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -11,16 +11,17 @@ namespace cugate::core {
 namespace {
 
 void* symbol_of(void* library, const std::string& library_name, const char* name) {
-  if (library == nullptr) throw error(cat(library_name, " cannot be loaded; put its folder on LD_LIBRARY_PATH"));
+  if (library == nullptr)
+    throw error(formatted("{} cannot be loaded; put its folder on LD_LIBRARY_PATH", library_name));
   void* symbol = dlsym(library, name);
-  if (symbol == nullptr) throw error(cat(library_name, " is too old: it has no ", name));
+  if (symbol == nullptr) throw error(formatted("{} is too old: it has no {}", library_name, name));
   return symbol;
 }
 
 }  // namespace
 
 void* cupti_symbol(const char* name) {
-  static const auto file = cat("libcupti.so.", CUDART_VERSION / 1000);
+  static const auto file = formatted("libcupti.so.{}", CUDART_VERSION / 1000);
   // Toolkits keep it where the loader does not look, and the machine that runs a test need not be the one that built
   // it.
   static void* const library = [] {
@@ -39,7 +40,7 @@ void check_cupti(CUptiResult status, const char* call) {
   if (status == CUPTI_SUCCESS) return;
   const char* name = "an unknown error";
   CUGATE_CUPTI(cuptiGetResultString)(status, &name);
-  throw error(cat(call, " failed with ", name));
+  throw error(formatted("{} failed with {}", call, name));
 }
 
 }  // namespace cugate::core

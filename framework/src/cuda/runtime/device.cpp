@@ -1,15 +1,15 @@
-#include "cuda/device.hpp"
+#include "cuda/runtime/device.hpp"
 
 #include <fstream>
 #include <map>
 
-#include "cuda/owners.hpp"
+#include "cuda/runtime/owners.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
 
-std::string version_text(int version) { return cat(version / 1000, '.', version % 1000 / 10); }
+std::string version_text(int version) { return formatted("{}.{}", version / 1000, version % 1000 / 10); }
 
 // The runtime knows only which CUDA version the driver supports; the driver's own number is in this file.
 std::string driver_text() {

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "cuda/body.hpp"
-#include "cuda/probe.hpp"
+#include "cuda/timing/body.hpp"
+#include "cuda/timing/probe.hpp"
 #include "sampling/sampler.hpp"
 
 namespace cugate::core {
 
 /// Takes samples of a body, queuing as much at once as the body allows.
 ///
-/// A round whose gate gave up is thrown away. If that happens twice running, the next asks less: fewer samples, then a
-/// smaller batch, and at last no gate. That covers, with no annotation, whatever makes the host wait: a synchronising
-/// call, lazy loading, a full launch queue, or a tool that serialises launches.
+/// A round whose blocking kernel gave up is thrown away. If that happens twice running, the next asks less: fewer
+/// samples, then a smaller batch, and at last no blocking kernel. That covers, with no annotation, whatever makes the
+/// host wait: a synchronising call, lazy loading, a full launch queue, or a tool that serialises launches.
 class gpu_source final : public sample_source {
  public:
   gpu_source(gpu_body& body, const body_traits& traits);
@@ -21,14 +21,14 @@ class gpu_source final : public sample_source {
 
  private:
   std::optional<round> attempt(std::size_t count, std::size_t batch);
-  void queue_batch(std::size_t batch, closed_gate* gate, std::vector<double>& host_us);
+  void queue_batch(std::size_t batch, blocked_stream* block, std::vector<double>& host_us);
   void capture(std::size_t batch);
   bool shows_persisting_lines(const round& taken);
 
   gpu_body& body_;
   duration patience_;
   bool synchronises_;
-  bool gated_;
+  bool blocks_;
   std::size_t most_samples_ = SIZE_MAX;
   std::size_t largest_batch_ = SIZE_MAX;
   int slow_first_samples_ = 0;

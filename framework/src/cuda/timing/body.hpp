@@ -3,9 +3,9 @@
 #include <cugate/workload.hpp>
 #include <vector>
 
-#include "cuda/gate.hpp"
-#include "cuda/l2_flush.hpp"
-#include "cuda/launch_resources.hpp"
+#include "cuda/timing/blocking_kernel.hpp"
+#include "cuda/timing/l2_flush.hpp"
+#include "cuda/timing/launch_resources.hpp"
 #include "sampling/recorder.hpp"
 
 namespace cugate::core {
@@ -31,7 +31,7 @@ class gpu_body {
   const workbench& bench() const { return bench_; }
   cudaStream_t stream() const { return stream_; }
   recorder& watch() { return recorder_; }
-  /// Whether the method times on the stream, so that work can be queued behind the gate, and can escape it.
+  /// Whether the method times on the stream, so that work can be queued behind the blocking kernel, and can escape it.
   bool is_timed_on_stream() const;
 
   /// The device must be idle.

@@ -10,8 +10,10 @@ namespace cugate::core {
 /// Managed memory takes no device memory until it is touched, so what is already `held` counts against `free` too.
 inline void require_room_for_managed(std::size_t bytes, std::size_t held, std::size_t free) {
   if (bytes <= free && held <= free - bytes) return;
-  throw error(cat("a managed buffer of ", bytes, " bytes is refused: the device has ", free, " free, and ", held,
-                  " are promised to other managed buffers; oversubscription can hang a GPU"));
+  throw error(
+      formatted("a managed buffer of {} bytes is refused: the device has {} free, and {} are promised to other managed "
+                "buffers; oversubscription can hang a GPU",
+                bytes, free, held));
 }
 
 }  // namespace cugate::core
