@@ -1,5 +1,5 @@
 # Fails a pull request that makes the code slower. It needs no secret and writes nothing, so it works for forks.
-# Copy it to .github/workflows/, and ci/gate.sh to ci/. Set runs-on to your GPU runner.
+# Copy it to .github/workflows/, and ci/gate.sh to ci/. Set env, and runs-on to your GPU runner.
 name: perf gate
 
 on:
@@ -13,6 +13,12 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
 
+env:
+  # SET THESE TWO to where you get cugate: a git URL, and a tag or a whole commit hash.
+  # If your build brings cugate along, with FetchContent or add_subdirectory, set both to "".
+  TOOL_REPOSITORY: SET-ME
+  TOOL_REVISION: SET-ME
+
 jobs:
   gate:
     runs-on: [self-hosted, gpu]
@@ -22,8 +28,24 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+          submodules: recursive
+      - name: Install the packages that cugate is built with  # on Debian or Ubuntu, if any is missing
+        run: |
+          set -- libgtest-dev libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev
+          dpkg --status "$@" >/dev/null 2>&1 || { sudo apt-get update && sudo apt-get install --yes "$@"; }
+      - name: Install cugate
+        if: ${{ env.TOOL_REPOSITORY != '' }}
+        run: |
+          git init --quiet "$RUNNER_TEMP/cugate"
+          cd "$RUNNER_TEMP/cugate"
+          git fetch --depth 1 "$TOOL_REPOSITORY" "$TOOL_REVISION"
+          git checkout --quiet FETCH_HEAD
+          cmake -S . -B build -DCUGATE_CUDA=ON -DCUGATE_BUILD_TESTS=OFF
+          cmake --build build --parallel "$(nproc)"
+          cmake --install build --prefix "$GITHUB_WORKSPACE/build/cugate-prefix"
       - name: Build
         run: |
+          export CMAKE_PREFIX_PATH="$PWD/build/cugate-prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
           cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCUGATE_CUDA=ON
           cmake --build build --parallel "$(nproc)"
       - name: Gate

@@ -1,5 +1,5 @@
 # Gates the default branch each night, which catches a new driver or a tired runner, and audits the baselines.
-# Copy it to .github/workflows/, and ci/gate.sh to ci/. Set runs-on to your GPU runner.
+# Copy it to .github/workflows/, and ci/gate.sh to ci/. Set env, and runs-on to your GPU runner.
 name: perf nightly
 
 on:
@@ -11,8 +11,12 @@ permissions:
   contents: read
 
 env:
-  # With FetchContent: build/_deps/cugate-build/bin/cugate. With an installed package: <prefix>/bin/cugate.
-  TOOL: build/bin/cugate
+  # SET THESE TWO to where you get cugate: a git URL, and a tag or a whole commit hash.
+  # If your build brings cugate along, with FetchContent or add_subdirectory, set both to "".
+  TOOL_REPOSITORY: SET-ME
+  TOOL_REVISION: SET-ME
+  # With FetchContent: build/_deps/cugate-build/bin/cugate. With add_subdirectory(<dir>): build/<dir>/bin/cugate.
+  TOOL: build/cugate-prefix/bin/cugate
 
 jobs:
   nightly:
@@ -22,8 +26,24 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: recursive
+      - name: Install the packages that cugate is built with  # on Debian or Ubuntu, if any is missing
+        run: |
+          set -- libgtest-dev libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev
+          dpkg --status "$@" >/dev/null 2>&1 || { sudo apt-get update && sudo apt-get install --yes "$@"; }
+      - name: Install cugate
+        if: ${{ env.TOOL_REPOSITORY != '' }}
+        run: |
+          git init --quiet "$RUNNER_TEMP/cugate"
+          cd "$RUNNER_TEMP/cugate"
+          git fetch --depth 1 "$TOOL_REPOSITORY" "$TOOL_REVISION"
+          git checkout --quiet FETCH_HEAD
+          cmake -S . -B build -DCUGATE_CUDA=ON -DCUGATE_BUILD_TESTS=OFF
+          cmake --build build --parallel "$(nproc)"
+          cmake --install build --prefix "$GITHUB_WORKSPACE/build/cugate-prefix"
       - name: Build
         run: |
+          export CMAKE_PREFIX_PATH="$PWD/build/cugate-prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
           cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCUGATE_CUDA=ON
           cmake --build build --parallel "$(nproc)"
       - name: Gate

@@ -1,5 +1,6 @@
 # The gate, split over several runners. Make the job "merge" the required check.
-# Copy it to .github/workflows/, and ci/gate.sh, shard.sh and merge.sh to ci/. Set runs-on to your GPU runner.
+# Copy it to .github/workflows/, and ci/gate.sh, shard.sh and merge.sh to ci/.
+# Set env, and both runs-on to your GPU runner.
 name: perf gate in shards
 
 on:
@@ -14,13 +15,19 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  # With FetchContent: build/_deps/cugate-build/bin/cugate. With an installed package: <prefix>/bin/cugate.
-  TOOL: build/bin/cugate
+  # SET THESE TWO to where you get cugate: a git URL, and a tag or a whole commit hash.
+  # If your build brings cugate along, with FetchContent or add_subdirectory, set both to "".
+  TOOL_REPOSITORY: SET-ME
+  TOOL_REVISION: SET-ME
+  # With FetchContent: build/_deps/cugate-build/bin/cugate. With add_subdirectory(<dir>): build/<dir>/bin/cugate.
+  TOOL: build/cugate-prefix/bin/cugate
 
 jobs:
   shard:
     runs-on: [self-hosted, gpu]
     timeout-minutes: 60
+    outputs:
+      architecture: ${{ steps.tool.outputs.architecture }}
     strategy:
       fail-fast: false
       matrix:
@@ -29,10 +36,30 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: recursive
+      - name: Install the packages that cugate is built with  # on Debian or Ubuntu, if any is missing
+        run: |
+          set -- libgtest-dev libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev
+          dpkg --status "$@" >/dev/null 2>&1 || { sudo apt-get update && sudo apt-get install --yes "$@"; }
+      - name: Install cugate
+        if: ${{ env.TOOL_REPOSITORY != '' }}
+        run: |
+          git init --quiet "$RUNNER_TEMP/cugate"
+          cd "$RUNNER_TEMP/cugate"
+          git fetch --depth 1 "$TOOL_REPOSITORY" "$TOOL_REVISION"
+          git checkout --quiet FETCH_HEAD
+          cmake -S . -B build -DCUGATE_CUDA=ON -DCUGATE_BUILD_TESTS=OFF
+          cmake --build build --parallel "$(nproc)"
+          cmake --install build --prefix "$GITHUB_WORKSPACE/build/cugate-prefix"
       - name: Build
         run: |
+          export CMAKE_PREFIX_PATH="$PWD/build/cugate-prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
           cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCUGATE_CUDA=ON
           cmake --build build --parallel "$(nproc)"
+      - name: Say where the tool can run
+        id: tool
+        if: ${{ matrix.number == 1 }}
+        run: echo "architecture=$RUNNER_ARCH" >>"$GITHUB_OUTPUT"
       - name: Gate
         run: ci/shard.sh build "$NUMBER" "$COUNT"
         env:
@@ -49,12 +76,14 @@ jobs:
         with:
           name: tool
           path: ${{ env.TOOL }}
+          if-no-files-found: error
           overwrite: true
 
   merge:
     needs: shard
     if: ${{ always() }}  # a required check that is skipped counts as passed
-    runs-on: ubuntu-latest
+    # It runs the first shard's tool, so it needs that runner's architecture and C++ library. It leaves the GPU alone.
+    runs-on: [self-hosted, gpu, "${{ needs.shard.outputs.architecture || 'linux' }}"]
     timeout-minutes: 10
     steps:
       - uses: actions/checkout@v4
