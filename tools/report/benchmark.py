@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
-"""Times the report of a large suite, and exits with 1 if 1,000 measurements take over 30 s or 15 MB."""
+"""Times the report of a large suite, and exits with 1 if 1,000 measurements take over 20 s of CPU or 15 MB.
+
+Arguments go to cugate-report.
+"""
 
 import itertools
 import json
+import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from tests.documents import H100, H200, Json, kernel, measurement, run, verdicts
 
-MOST_SECONDS = 30
+MOST_SECONDS = 20
 MOST_MEGABYTES = 15
 RUNS = 3
 SAMPLES = 1000
@@ -70,11 +73,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         source, report = Path(folder, "verdicts.json"), Path(folder, "report.html")
         source.write_text(json.dumps(verdicts(*results), separators=(",", ":")), encoding="utf-8")
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "cugate_report", source, "-o", report], check=True)
-        seconds, megabytes = time.perf_counter() - start, report.stat().st_size / 1e6
+        subprocess.run([sys.executable, "-m", "cugate_report", source, "-o", report, *sys.argv[1:]], check=True)
+        used = os.times()
+        seconds, megabytes = used.children_user + used.children_system, report.stat().st_size / 1e6
         print(f"{len(results)} measurements, {source.stat().st_size / 1e6:.0f} MB of JSON")
-    print(f"{seconds:.1f} s (limit {MOST_SECONDS}), {megabytes:.1f} MB (limit {MOST_MEGABYTES})")
+    print(f"{seconds:.1f} s of CPU (limit {MOST_SECONDS}), {megabytes:.1f} MB (limit {MOST_MEGABYTES})")
     return int(seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES)
 
 

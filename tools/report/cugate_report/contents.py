@@ -7,7 +7,7 @@ from .charts.history import history_panels
 from .charts.measurement import measurement_panel
 from .charts.phases import phase_panels
 from .charts.sweeps import sweep_panels
-from .digest import ranked
+from .digest import flagged_first
 from .model import History
 from .reading.inputs import Gate
 
@@ -15,10 +15,11 @@ from .reading.inputs import Gate
 class Contents:
     def __init__(self, gate: Gate, history: History | None) -> None:
         self.gate = gate
-        self.measurements = ranked(gate.measurements)
-        self.sweeps = sweep_panels(self.measurements)
-        self.phases = phase_panels(self.measurements)
-        self.devices = device_panels(self.measurements)
+        self.measurements = gate.measurements
+        self.most_important = flagged_first(gate.measurements)
+        self.sweeps = sweep_panels(self.most_important)
+        self.phases = phase_panels(self.most_important)
+        self.devices = device_panels(self.most_important)
         self.history = history_panels(history) if history else []
 
     def figures(self) -> list[tuple[str, Panel]]:

@@ -1,4 +1,4 @@
-"""The answer: what the engine decided, counted and put in order of importance."""
+"""The answer: what the engine decided, counted and grouped."""
 
 import re
 from collections import Counter
@@ -10,8 +10,6 @@ from .reading.inputs import Gate
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
-
-_BY_IMPORTANCE: tuple[Verdict, ...] = get_args(Verdict)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -26,28 +24,9 @@ def natural_order(name: str) -> list[str]:
     return [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
 
 
-def _tolerances_moved(measurement: Measurement) -> float:
-    numbers = measurement.comparison
-    if numbers is None:
-        return 0
-    moved = numbers.change_percent / max(numbers.tolerance_percent, 1e-7)
-    return -moved if measurement.verdict == "improved" else moved
-
-
-def ranked(measurements: Iterable[Measurement]) -> list[Measurement]:
-    """Failures first, then what moved, then what gates; within a verdict, by tolerances moved."""
-    return sorted(
-        measurements,
-        key=lambda each: (
-            not each.fails,
-            not each.stands_out,
-            not each.gating,
-            _BY_IMPORTANCE.index(each.verdict),
-            -_tolerances_moved(each),
-            natural_order(each.name),
-            each.device,
-        ),
-    )
+def flagged_first(measurements: list[Measurement]) -> list[Measurement]:
+    """For where there is room for only a few: what fails, what moved, then the rest, each in the order given."""
+    return sorted(measurements, key=lambda each: (not each.fails, not each.stands_out))
 
 
 def headline(gate: Gate) -> tuple[str, str]:
@@ -62,10 +41,10 @@ def headline(gate: Gate) -> tuple[str, str]:
 def tally(measurements: list[Measurement]) -> dict[str, int]:
     """As in the engine's summary, an advisory measurement counts under its verdict only if it fails."""
     counts = Counter(each.verdict if each.gating or each.fails else "advisory" for each in measurements)
-    return {kind: counts[kind] for kind in (*_BY_IMPORTANCE, "advisory") if counts[kind]}
+    return {kind: counts[kind] for kind in (*get_args(Verdict), "advisory") if counts[kind]}
 
 
 def culprits(measurements: list[Measurement]) -> list[list[Measurement]]:
-    """The tests that fail or moved, each with its measurements that do. Keeps the order given."""
-    standing_out = (each for each in measurements if each.stands_out)
+    """The tests that fail or moved, each with its measurements that do."""
+    standing_out = (each for each in flagged_first(measurements) if each.stands_out)
     return list(grouped(standing_out, lambda each: (each.device, each.target, each.test)).values())

@@ -1,12 +1,31 @@
 """The engine's JSON as types. Each field is named as its key; one with a default may be absent."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Literal, NamedTuple, NewType
+import re
+from datetime import datetime, timezone
+from typing import Annotated, Literal, NamedTuple
 
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field, StrictBool
+
+# What neither UTF-8 nor XML can hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def _printable(value: object) -> object:
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", value) if isinstance(value, str) else value
+
+
+def _either(time_key: str, other_key: str) -> AliasChoices:
+    """A time's key names its unit, and that of any other quantity does not."""
+    return AliasChoices(time_key, other_key)
+
+
+Text = Annotated[str, BeforeValidator(_printable)]
+# Beyond anything measurable, and near enough to 1 that no product or quotient in a chart overflows.
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=-1e60, lt=1e60)]
+Time = Annotated[Number, Field(ge=1e-60)]
+Date = Annotated[datetime, AfterValidator(lambda date: date if date.tzinfo else date.replace(tzinfo=timezone.utc))]
+AxisValue = Text | Number
 Verdict = Literal["regressed", "error", "not_comparable", "no_baseline", "inconclusive", "improved", "skipped", "pass"]
-AxisValue = str | int | float
-Time = NewType("Time", float)  # microseconds, above zero
 
 
 class Identity(NamedTuple):
@@ -20,26 +39,50 @@ class Identity(NamedTuple):
     series: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Named:
-    name: str
-    test: str
-    device: str = ""
-    target: str = ""
-    axes: dict[str, AxisValue] = field(default_factory=dict)
-    label: str = ""
-    series: str = ""
+class Quantity(BaseModel, frozen=True):
+    kind: Text
+    unit: Text = ""
+    better: Literal["lower", "higher"] = "lower"
+
+    @property
+    def worse(self) -> int:
+        """The sign of a change for the worse."""
+        return 1 if self.better == "lower" else -1
+
+
+TIME = Quantity(kind="time", unit="us")
+
+
+class Named(BaseModel):
+    name: Text
+    test: Text
+    device: Text = ""
+    target: Text = ""
+    axes: dict[Text, AxisValue] = {}
+    label: Text = ""
+    series: Text = ""
+    quantity: Quantity = TIME
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.device, self.target, self.test, tuple(sorted(self.axes.items())), self.label, self.series)
+        # Whole numbers as integers, since a row's anchor is a hash of how this is spelled.
+        axes = [(axis, at if isinstance(at, str) or at % 1 else int(at)) for axis, at in sorted(self.axes.items())]
+        return Identity(self.device, self.target, self.test, tuple(axes), self.label, self.series)
+
+    @property
+    def is_time(self) -> bool:
+        return self.quantity == TIME
+
+    @property
+    def noun(self) -> str:
+        """What an axis calls the quantity."""
+        return "time" if self.is_time else self.series or self.quantity.kind
 
 
-@dataclass(frozen=True, kw_only=True)
-class Kernel:
-    name: str
+class Kernel(BaseModel):
+    name: Text
     launches: int
-    time_us: float
+    time_us: Number
     grid: list[int]
     block: list[int]
     registers: int
@@ -47,112 +90,133 @@ class Kernel:
     local_bytes: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class Profile:
+class Profile(BaseModel):
     kernels: list[Kernel]
-    calls: dict[str, float] = field(default_factory=dict)
+    calls: dict[Text, Number] = {}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Description:
+class Description(BaseModel):
     """What a measurement and its baseline both say about themselves."""
 
-    commit: str = ""
-    dirty: bool = False
-    setup: dict[str, str] = field(default_factory=dict)
-    work: dict[str, float] = field(default_factory=dict)
-    software: dict[str, str] = field(default_factory=dict)
+    commit: Text = ""
+    dirty: StrictBool = False
+    setup: dict[Text, Text] = {}
+    work: dict[Text, Number] = {}
+    software: dict[Text, Text] = {}
     profile: Profile | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Card:
-    times_us: list[float]
-    card: str = ""
-    host_us: float | None = None
-    clock_mhz: float | None = None
+class Card(BaseModel):
+    values: list[Number] = Field(validation_alias=_either("times_us", "values"))
+    card: Text = ""
+    host_us: Number | None = None
+    clock_mhz: Number | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
 class Baseline(Description):
     cards: list[Card]
-    reason: str = ""
-    note: str = ""
-    date: str = ""
+    reason: Text = ""
+    note: Text = ""
+    date: Text = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Run:
-    id: str
-    time_us: Time
-    samples_us: list[float]
-    card: str = ""
-    host_us: float | None = None
-    busy: bool = False
-    clocks_mhz: list[float] = field(default_factory=list)
+class Level(BaseModel):
+    value: Number = Field(validation_alias=_either("time_us", "value"))
+    time_us: Time | None = None  # read again, since only a time must be above zero
 
 
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    reference_us: Time
-    now_us: Time
-    change_percent: float
-    low_percent: float
-    high_percent: float
-    tolerance_percent: float
-    tolerance_source: str = ""
-    detectable_percent: float | None = None
+class Run(Level):
+    id: Text
+    samples: list[Number] = Field(validation_alias=_either("samples_us", "samples"))
+    card: Text = ""
+    host_us: Number | None = None
+    busy: StrictBool = False
+    clocks_mhz: list[Number] = []
 
 
-@dataclass(frozen=True, kw_only=True)
-class Throughput:
-    elements_per_s: float | None = None
-    bytes_per_s: float | None = None
-    flops_per_s: float | None = None
-    peak_percent: float | None = None
+class Comparison(BaseModel):
+    """Against a reference of zero there are no percentages."""
+
+    reference: Number = Field(validation_alias=_either("reference_us", "reference"))
+    now: Number = Field(validation_alias=_either("now_us", "now"))
+    change_percent: Number | None = None
+    low_percent: Number | None = None
+    high_percent: Number | None = None
+    tolerance_percent: Number | None = None
+    tolerance_source: Text = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Assertion:
-    advisory: str = ""
+class JudgedQuantity(BaseModel):
+    kind: Text
+    verdict: Verdict
+    gating: StrictBool
+    name: Text = ""
+    unit: Text = ""
+    comparison: Comparison | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+class Cause(BaseModel):
+    text: Text
+    kernel: Text = ""
+    file: Text = ""
+    line: int = 0
+
+
+class Throughput(BaseModel):
+    elements_per_s: Number | None = None
+    bytes_per_s: Number | None = None
+    flops_per_s: Number | None = None
+    peak_percent: Number | None = None
+
+
+class Assertion(BaseModel):
+    advisory: Text = ""
+
+
 class Measurement(Named, Description):
     verdict: Verdict
-    gating: bool
-    fails: bool
-    reason: str = ""
+    gating: StrictBool
+    fails: StrictBool
+    rank: int | None = None
+    reason: Text = ""
     comparison: Comparison | None = None
-    differences: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    rerun: str = ""
-    accept: str = ""
-    file: str = ""
+    quantities: list[JudgedQuantity] = []
+    where: list[Text] = []
+    causes: list[Cause] = []
+    differences: list[Text] = []
+    notes: list[Text] = []
+    warnings: list[Text] = []
+    rerun: Text = ""
+    accept: Text = ""
+    file: Text = ""
     line: int = 0
-    cost_s: float = 0
-    limit: str = ""
+    cost_s: Number = 0
+    limit: Text = ""
     assertion: Assertion = Assertion()
-    peak_bytes_per_s: float | None = None
-    counters: dict[str, float] = field(default_factory=dict)
+    peak_bytes_per_s: Number | None = None
+    counters: dict[Text, Number] = {}
     time_us: Time | None = None
+    value: Number | None = None
     throughput: Throughput = Throughput()
     baseline: Baseline | None = None
-    runs: list[Run] = field(default_factory=list)
+    runs: list[Run] = []
 
     @property
-    def now_us(self) -> float | None:
-        """The time that the engine's own messages show."""
-        return self.comparison.now_us if self.comparison else self.time_us
+    def now(self) -> float | None:
+        """The value that the engine's own messages show."""
+        return self.comparison.now if self.comparison else self.time_us or self.value
 
     @property
-    def baseline_us(self) -> float | None:
-        return self.comparison.reference_us if self.comparison and not self.limit else None
+    def before(self) -> float | None:
+        return self.comparison.reference if self.comparison and not self.limit else None
+
+    @property
+    def change_percent(self) -> float | None:
+        return self.comparison.change_percent if self.comparison else None
 
     @property
     def is_phase(self) -> bool:
-        return bool(self.series) and not self.limit and "percentile" not in self.setup
+        return self.is_time and bool(self.series) and not self.limit and "percentile" not in self.setup
 
     @property
     def stands_out(self) -> bool:
@@ -160,40 +224,31 @@ class Measurement(Named, Description):
         return self.fails or self.verdict in ("regressed", "improved")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Verdicts:
-    holds: bool
+class Verdicts(BaseModel):
+    holds: StrictBool
     results: list[Measurement]
-    strict: bool = False
-    problems: list[str] = field(default_factory=list)
-    baseline_changes: list[str] = field(default_factory=list)
+    strict: StrictBool = False
+    problems: list[Text] = []
+    baseline_changes: list[Text] = []
 
 
-@dataclass(frozen=True, kw_only=True)
-class Step:
-    commit: str
-    date: datetime
-    time_us: Time
-    change_percent: float | None = None
-    reason: str = ""
+class Step(Level):
+    commit: Text
+    date: Date
+    change_percent: Number | None = None
+    reason: Text = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class KeptResult:
-    source: str
-    time_us: Time
-    commit: str = ""
-    date: datetime | None = None
+class KeptResult(Level):
+    date: Date | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
 class Series(Named):
-    drift_percent: float | None = None
-    steps: list[Step] = field(default_factory=list)
-    results: list[KeptResult] = field(default_factory=list)
+    drift_percent: Number | None = None
+    steps: list[Step] = []
+    results: list[KeptResult] = []
 
 
-@dataclass(frozen=True, kw_only=True)
-class History:
-    series: list[Series] = field(default_factory=list)
-    since: str = ""
+class History(BaseModel):
+    series: list[Series] = []
+    since: Text = ""

@@ -5,6 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from . import text
+from .digest import grouped
 from .model import Card, Description, Kernel, Measurement
 
 
@@ -34,8 +35,10 @@ def _cell(before: str, now: str) -> Cell:
     return Cell(now, before if before != now else None)
 
 
-def _kernels(described: Description | None) -> dict[str, Kernel]:
-    return {each.name: each for each in described.profile.kernels} if described and described.profile else {}
+def _kernels(described: Description | None) -> dict[tuple[str, int], Kernel]:
+    """By name, and by place among those of that name."""
+    named = grouped(described.profile.kernels if described and described.profile else [], lambda each: each.name)
+    return {(name, index): each for name, kernels in named.items() for index, each in enumerate(kernels)}
 
 
 def kernel_rows(measurement: Measurement) -> list[KernelRow]:
@@ -45,11 +48,11 @@ def kernel_rows(measurement: Measurement) -> list[KernelRow]:
     before, now = _kernels(measurement.baseline), _kernels(measurement)
     comparable = measurement.baseline is not None and measurement.baseline.profile is not None
     rows = []
-    for name, kernel in (before | now).items():
-        status = "no longer launched" if name not in now else "new" if comparable and name not in before else ""
-        time = " → ".join(text.duration(side[name].time_us) for side in (before, now) if name in side)
-        cells = [_cell(read(before.get(name, kernel)), read(kernel)) for read in KERNEL_COLUMNS.values()]
-        rows.append(KernelRow(name, status, time, cells))
+    for key, kernel in (before | now).items():
+        status = "no longer launched" if key not in now else "new" if comparable and key not in before else ""
+        time = " → ".join(text.duration(side[key].time_us) for side in (before, now) if key in side)
+        cells = [_cell(read(before.get(key, kernel)), read(kernel)) for read in KERNEL_COLUMNS.values()]
+        rows.append(KernelRow(kernel.name, status, time, cells))
     return rows
 
 

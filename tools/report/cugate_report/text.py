@@ -18,8 +18,15 @@ def number(value: float) -> str:
     return str(int(value)) if value == int(value) else f"{value:.6g}"
 
 
-def time_unit(us: float) -> Unit:
-    return (1e6, "s") if us >= 1e6 else (1e3, "ms") if us >= 1e3 else (1, "us") if us >= 0.5 else (1e-3, "ns")
+def scaled_unit(value: float, unit: str) -> Unit:
+    """The multiple of `unit` in which the value reads best. Only microseconds and bytes have any."""
+    size = abs(value)
+    if unit == "us" and size:
+        return (1e6, "s") if size >= 1e6 else (1e3, "ms") if size >= 1e3 else (1, "us") if size >= 0.5 else (1e-3, "ns")
+    if unit == "B":
+        power = sum(size >= 1024**each for each in range(1, 5))
+        return 1024**power, ("B", "KiB", "MiB", "GiB", "TiB")[power]
+    return 1, unit
 
 
 def rate_unit(per_second: float, of: str) -> Unit:
@@ -31,8 +38,13 @@ def _in_unit(value: float, unit: Unit) -> str:
     return f"{significant(value / unit[0])} {unit[1]}"
 
 
+def amount(value: float, unit: str) -> str:
+    scaled = scaled_unit(value, unit)
+    return _in_unit(value, scaled) if unit == "us" or scaled[0] != 1 else f"{number(value)} {unit}".strip()
+
+
 def duration(us: float) -> str:
-    return _in_unit(us, time_unit(us))
+    return amount(us, "us")
 
 
 def rate(per_second: float, of: str) -> str:
@@ -54,6 +66,8 @@ def change(value: float) -> str:
 
 
 def interval(numbers: Comparison) -> str:
+    if numbers.low_percent is None or numbers.high_percent is None or numbers.low_percent == numbers.high_percent:
+        return ""
     return f"[{change(numbers.low_percent)}, {change(numbers.high_percent)}]"
 
 

@@ -52,6 +52,23 @@ def measurement(test: str, verdict: str = "pass", change: float = 0, before_us: 
     return {key: value for key, value in whole.items() if value is not None}
 
 
+def counter(test: str, before: float, now: float, verdict: str = "pass", unit: str = "B", **more: Any) -> Json:
+    numbers: Json = {"reference": before, "now": now}
+    if before:
+        change = 100 * (now - before) / abs(before)
+        numbers |= {"change_percent": change, "low_percent": change, "high_percent": change, "tolerance_percent": 2}
+    keys = {
+        "series": "scratch",
+        "quantity": {"kind": "counter", "unit": unit, "better": more.pop("better", "lower")},
+        "comparison": numbers,
+        "time_us": None,
+        "value": now,
+        "baseline": {"cards": [{"card": "card-b", "values": [before] * 3, "runs": ["a", "b", "c"]}]},
+        "runs": [{"id": name, "value": now, "samples": [now, now]} for name in ("r1", "r2")],
+    }
+    return measurement(test, verdict, **(keys | more))
+
+
 def unmeasured(test: str, verdict: str, reason: str, **more: Any) -> Json:
     absent = dict.fromkeys(["label", "device", "comparison", "time_us", "baseline"])
     return measurement(test, verdict, **{**absent, "reason": reason, "runs": [], **more})
@@ -83,9 +100,12 @@ def every_feature(word: str = "word") -> tuple[Json, Json]:
     described = {"commit": word, "setup": {word: word}, "work": {word: 5}, "software": {word: word}}
     profile = {"kernels": [kernel(word)], "calls": {word: 1}}
     cards = [{"card": word, "times_us": [99, 101], "clock_mhz": 1980, "host_us": 3}]
-    rich = described | {
+    judged = {"kind": word, "name": word, "unit": word, "verdict": "regressed", "gating": True}
+    rich: Json = described | {
         **dict.fromkeys(["reason", "rerun", "accept", "file", "label", "target", "device"], word),
-        **{key: [word] for key in ("differences", "notes", "warnings")},
+        **{key: [word] for key in ("differences", "notes", "warnings", "where")},
+        "causes": [{"kind": word, "kernel": word, "text": "cause", "file": word}, {"kind": word, "text": word}],
+        "quantities": [judged | {"comparison": {"reference": 1, "now": 2, "change_percent": 100}}],
         "line": 7,
         "cost_s": 0.5,
         "assertion": {"advisory": word},
@@ -104,6 +124,7 @@ def every_feature(word: str = "word") -> tuple[Json, Json]:
         measurement("Named", axes={"kind": word}),
         measurement("Named", axes={"kind": "other"}),
         measurement("Bounded", series=word, limit=word, baseline=None),
+        counter("Counted", -2, 0, unit=word, series=word),
         unmeasured("Broken", "error", word),
     ]
     steps = [step(1, 100, reason=word, commit=word), step(2, 110, change_percent=10, reason=word)]

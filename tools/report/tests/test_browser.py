@@ -11,12 +11,12 @@ from .documents import H200, every_feature, measurement, unmeasured, verdicts
 
 DESKTOP, PHONE = (1280, 720), (360, 640)
 SUITE = verdicts(
-    measurement("Copy", change=0.5, before_us=9, axes={"n": 512}, cost_s=3),
-    measurement("Copy", change=-0.5, before_us=20, axes={"n": 1024}, warnings=["throttled"]),
-    measurement("Scan", "improved", -12, 700, cost_s=1),
-    unmeasured("Absent", "skipped", "no GPU"),
-    measurement("Sort", "regressed", 8.5),
-    measurement("Sort", change=1, before_us=80, device=H200, label="hot"),
+    measurement("Copy", change=0.5, before_us=9, axes={"n": 512}, cost_s=3, rank=4),
+    measurement("Copy", change=-0.5, before_us=20, axes={"n": 1024}, warnings=["throttled"], rank=5),
+    measurement("Scan", "improved", -12, 700, cost_s=1, rank=1),
+    unmeasured("Absent", "skipped", "no GPU", rank=2),
+    measurement("Sort", "regressed", 8.5, rank=0),
+    measurement("Sort", change=1, before_us=80, device=H200, label="hot", rank=3),
 )
 SMALL, LARGE = "Copy/n=512/cold", "Copy/n=1024/cold"
 WORST_FIRST = ["Sort/cold", "Scan/cold", "Absent", "Sort/hot", SMALL, LARGE]
@@ -108,6 +108,19 @@ def test_the_answer_and_the_culprit_are_on_the_first_screen(
     culprit = browser.find_element(By.CSS_SELECTOR, "#culprits article")
     assert shown(browser, "h1") == ["The gate fails"]
     assert culprit.text.startswith("Sort/cold\nmoved by 8.5%")
+    assert culprit.rect["y"] + culprit.rect["height"] < size[1]
+
+
+@pytest.mark.parametrize("size", [DESKTOP, PHONE])
+def test_a_failure_without_a_rank_is_on_the_first_screen_with_its_cause(
+    size: tuple[int, int], browser: Chrome, render: Render
+) -> None:
+    others = [measurement(f"T{index}", "improved", -9) for index in range(40)]
+    why = {"where": ["merge: all of the change"], "causes": [{"kind": "spills", "text": "spills 64 bytes"}]}
+    visit(browser, render(verdicts(*others, measurement("Last", "regressed", 9, **why)), None, "--charts", 1), size)
+    culprit = browser.find_element(By.CSS_SELECTOR, "#culprits article")
+    assert culprit.text.startswith("Last/cold")
+    assert "Where\nmerge: all of the change\nCause\nspills 64 bytes" in culprit.text
     assert culprit.rect["y"] + culprit.rect["height"] < size[1]
 
 

@@ -10,13 +10,13 @@ from cugate_report.charts.phases import phase_panels
 from cugate_report.charts.styles import SERIES_COUNT, series_style, verdict_style
 from cugate_report.charts.sweeps import sweep_panels
 from cugate_report.model import History, Measurement
-from cugate_report.reading.decode import decode
+from cugate_report.reading.validation import validated
 
 from .documents import H100, H200, Json, history, measurement, run, series, step
 
 
 def read(*results: Json) -> list[Measurement]:
-    return [decode(Measurement, each, "test") for each in results]
+    return [validated(Measurement, each, "test") for each in results]
 
 
 def labelled(chart: Chart) -> dict[str, list[Point]]:
@@ -146,7 +146,7 @@ def test_devices_stand_side_by_side_only_for_what_both_measured() -> None:
 def test_history_puts_results_between_steps_and_breaks_at_another_setup() -> None:
     steps = [step(1, 100), step(5, 110, change_percent=10), step(9, 50)]
     kept = [{"source": "b", "time_us": 51}, {"source": "a", "time_us": 101, "date": "2026-03-02"}]
-    (chart,) = history_panels(decode(History, history(series("A", steps, results=kept)), "test"))[0].charts
+    (chart,) = history_panels(validated(History, history(series("A", steps, results=kept)), "test"))[0].charts
     assert chart.callouts == [((0, 100), "1"), ((2, 110), "2"), ((3, 50), "3")]
     assert labelled(chart) == {
         "kept result": [(1, 101), (4, 51)],

@@ -23,6 +23,7 @@ def test_a_failing_gate_is_still_a_written_report(tmp_path: Path, capsys: pytest
         (["-o", "report.html"], "results"),
         (["in.json", "-o", "report.html", "--format", "svg"], "--format needs --figures"),
         (["in.json", "-o", "report.html", "--figures", "here", "--format", "gif"], "invalid choice"),
+        (["in.json", "-o", "report.html", "--charts", "-1"], "--charts needs a count"),
         (["in.json", "-o", "in.json"], "in.json would be overwritten"),
     ],
 )

@@ -39,7 +39,7 @@ def test_png_is_the_default_and_similar_names_get_files_of_their_own(render: Ren
 
 
 def test_the_changes_of_a_large_suite_continue_over_several_figures(render: Render, tmp_path: Path) -> None:
-    results = [measurement(f"T{index}", change=index / 100) for index in range(26)]
+    results = [measurement(f"T{index}", change=index / 100, rank=25 - index) for index in range(26)]
     render(verdicts(*results), None, "--figures", tmp_path, "--format", "svg")
     assert "T25/cold" in texts(tmp_path / "changes-1.svg")
     assert [each for each in texts(tmp_path / "changes-2.svg") if each.endswith("/cold")] == ["T0/cold"]

@@ -43,10 +43,10 @@ def test_single_results_do_not_claim_that_the_gate_holds(render: Render) -> None
 
 def test_a_test_is_one_culprit_led_by_its_worst_measurement(render: Render) -> None:
     results = [
-        measurement("Fine"),
-        measurement("Faster", "improved", -30),
-        measurement("Sort", "regressed", 6),
-        measurement("Sort", "regressed", 20, series="merge", differences=["merge_kernel: registers 40 -> 64"]),
+        measurement("Fine", rank=3),
+        measurement("Faster", "improved", -30, rank=2),
+        measurement("Sort", "regressed", 6, rank=1),
+        measurement("Sort", "regressed", 20, rank=0, series="merge", differences=["merge_kernel: registers 40 -> 64"]),
     ]
     answer = Page(render(verdicts(*results))).text.partition("Every change")[0]
     assert "Sort/cold/merge moved by 20% regressed fails the gate 100.0 us → 120.0 us" in answer
@@ -55,9 +55,64 @@ def test_a_test_is_one_culprit_led_by_its_worst_measurement(render: Render) -> N
     assert "Fine" not in answer
 
 
-def test_noisy_advisory_measurements_come_after_those_that_gate(render: Render) -> None:
-    text = Page(render(verdicts(measurement("Noisy", "inconclusive", 45, gating=False), measurement("Calm")))).text
-    assert text.index("Calm/cold") < text.index("Noisy/cold")
+@pytest.mark.parametrize(("ranks", "first"), [((1, 0), "Calm"), ((0, 1), "Noisy"), ((None, None), "Noisy")])
+def test_rows_follow_the_engines_rank_or_else_the_input(ranks: tuple[int, int], first: str, render: Render) -> None:
+    noisy = measurement("Noisy", "inconclusive", 45, gating=False, rank=ranks[0])
+    text = Page(render(verdicts(noisy, measurement("Calm", rank=ranks[1])))).text
+    assert min(["Calm", "Noisy"], key=text.index) == first
+
+
+def test_tests_beyond_the_cards_are_named_on_the_first_screen(render: Render) -> None:
+    results = [measurement(f"T{index}", "regressed", 9) for index in range(17)]
+    answer = Page(render(verdicts(*results), None, "--charts", 0)).text.partition("Every change")[0]
+    assert "Also failed or moved: T3, T4," in answer
+    assert "T14, and 2 more tests." in answer
+
+
+def test_charts_go_to_failures_first_and_the_page_says_how_to_get_the_rest(render: Render) -> None:
+    results = [measurement(test, axes={"n": n}) for test in ("A", "B") for n in (1, 2)]
+    document = verdicts(*results, measurement("B", "regressed", 9, axes={"n": 3}))
+    text = Page(render(document, None, "--charts", 1)).text
+    assert "The 1 most important of 5 measurements have charts. To draw all, run cugate-report with --charts 5" in text
+    assert "Sweeps These are the first 1 of 2. To draw all, run cugate-report with --charts 5. B Time by n" in text
+    assert text.rindex("Its charts are left out") < text.rindex("B/n=3/cold") < text.index("Samples in order")
+    whole = Page(render(document, None, "--charts", 5)).text
+    assert (whole.count("Samples in order"), whole.count("Time by n"), "--charts" in whole) == (5, 2, False)
+
+
+def test_causes_and_further_quantities_are_on_the_card_and_in_the_evidence(render: Render) -> None:
+    memory = {"reference": 1 << 20, "now": 3 << 20, "change_percent": 200, "tolerance_percent": 5}
+    kernel_time = {"reference": 40, "now": 41, "change_percent": 2.5, "low_percent": 1, "high_percent": 4}
+    result = measurement(
+        "Sort",
+        "regressed",
+        where=["merge: all of the change"],
+        causes=[
+            {"kind": "banks", "kernel": "merge", "text": "bank conflicts", "file": "sort.cu", "line": 31},
+            *({"kind": "other", "text": text} for text in ("more registers", "one more copy")),
+        ],
+        quantities=[
+            {"kind": "peak_memory", "unit": "B", "verdict": "regressed", "gating": True, "comparison": memory},
+            {"kind": "kernel_time", "name": "merge", "unit": "us", "verdict": "pass", "gating": False}
+            | {"comparison": kernel_time},
+            {"kind": "new_kind", "unit": "", "verdict": "inconclusive", "gating": True}
+            | {"comparison": {"reference": 0, "now": 7}},
+        ],
+    )
+    answer, _, evidence = Page(render(verdicts(result))).text.partition("Every change")
+    why = "Where merge: all of the change Cause bank conflicts merge, sort.cu:31 Cause more registers"
+    assert f"{why} Moved peak memory: 1.000 MiB → 3.000 MiB" in answer
+    assert f"{why} Cause one more copy" in evidence
+    assert "peak memory 1.000 MiB 3.000 MiB +200.0% 5% regressed" in evidence
+    assert "kernel time merge 40.00 us 41.00 us +2.5% [+1.0%, +4.0%] pass advisory" in evidence
+    assert "new kind 0 7 inconclusive" in evidence
+
+
+def test_kernels_that_share_a_name_each_get_a_row(render: Render) -> None:
+    result = measurement("Sort", profile={"kernels": [kernel("pass", code="ab"), kernel("pass", registers=72)]})
+    result["baseline"]["profile"] = {"kernels": [kernel("pass"), kernel("pass", registers=64)]}
+    text = Page(render(verdicts(result))).text
+    assert "256x1x1 40 0 0 pass 50.00 us → 50.00 us 1 128x1x1 256x1x1 64 → 72 0 0" in text
 
 
 def test_a_measurement_shows_all_its_evidence(render: Render) -> None:
@@ -155,8 +210,8 @@ def test_characters_that_no_file_can_hold_are_replaced(render: Render) -> None:
     assert "a\ufffdb\ufffdc/cold" in Page(render(verdicts(measurement("a\ud800b\x00c")))).text
 
 
-def test_a_measurement_costs_under_15_kb_however_many_samples_it_has(render: Render) -> None:
+def test_a_measurement_costs_under_25_kb_however_many_samples_it_has(render: Render) -> None:
     samples = [100 + (index * 7919) % 101 / 10 for index in range(50_000)]
     long = measurement("A", runs=[run(105, samples_us=samples, clocks_mhz=[15 * each for each in samples])])
     empty_bytes = render(verdicts()).stat().st_size
-    assert 0 < render(verdicts(long)).stat().st_size - empty_bytes < 15_000
+    assert 0 < render(verdicts(long)).stat().st_size - empty_bytes < 25_000

@@ -149,7 +149,15 @@ def test_a_repeated_result_counts_once_but_another_run_of_it_is_kept(tmp_path: P
     saved(GOOD, tmp_path / "a.json")
     saved(result_file(measurement("Sort.Keys")), tmp_path / "b.json")
     saved(result_file(measurement("Sort.Keys", change=1)), tmp_path / "c.json")
-    assert [each.now_us for each in read_gate([tmp_path]).measurements] == [100, 101]
+    assert [each.now for each in read_gate([tmp_path]).measurements] == [100, 101]
+
+
+def test_ranked_files_interleave_with_all_failures_first_and_a_repeat_keeps_its_rank(tmp_path: Path) -> None:
+    saved(verdicts(measurement("A1", rank=1), measurement("A0", rank=0)), tmp_path / "a.json")
+    saved(verdicts(*(measurement(f"B{n}", "regressed", 9, rank=n) for n in (0, 1))), tmp_path / "b.json")
+    saved(result_file(measurement("Single")), tmp_path / "0.json")
+    saved(result_file(measurement("A0")), tmp_path / "c.json")
+    assert [each.test for each in read_gate([tmp_path]).measurements] == ["B0", "B1", "A0", "A1", "Single"]
 
 
 def places(value: Any) -> Iterator[tuple[Any, Any]]:

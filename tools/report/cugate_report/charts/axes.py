@@ -7,6 +7,7 @@ from typing import TypeVar
 from matplotlib.ticker import MaxNLocator
 
 from .. import text
+from ..model import Named
 from .chart import Axis
 
 T = TypeVar("T")
@@ -22,21 +23,21 @@ def thinned(ticks: Sequence[T], most: int) -> Sequence[T]:
 
 
 def _padded(low: float, high: float) -> tuple[float, float]:
-    margin = max((high - low) * _MARGIN, abs(high) * 1e-3) or 1
+    margin = max((high - low) * _MARGIN, abs(high) * 1e-3, 1e-60) if low or high else 1
     return low - margin, high + margin
 
 
 def linear_axis(values: Iterable[float], label: str, unit: float = 1, from_zero: bool = False) -> Axis:
     shown = [0, *values] if from_zero else list(values)
     low, high = _padded(min(shown), max(shown))
-    low = 0 if from_zero else low
+    low = 0 if from_zero and min(shown) == 0 else low
     ticks = [float(tick) for tick in _ROUND_NUMBERS.tick_values(low / unit, high / unit)]
     return Axis(low, high, [(tick * unit, f"{tick + 0:.6g}") for tick in ticks if low <= tick * unit <= high], label)
 
 
-def time_axis(values: Sequence[float], label: str = "time", from_zero: bool = False) -> Axis:
-    size, unit = text.time_unit(max(values))
-    return linear_axis(values, f"{label}, {unit}", size, from_zero)
+def value_axis(values: Sequence[float], of: Named, from_zero: bool = False) -> Axis:
+    size, unit = text.scaled_unit(max(map(abs, values)), of.quantity.unit)
+    return linear_axis(values, f"{of.noun}, {unit}" if unit else of.noun, size, from_zero)
 
 
 def spans_magnitudes(values: Sequence[float]) -> bool:
@@ -50,16 +51,17 @@ def _logarithmic_axis(values: Sequence[float], ticks: Sequence[tuple[float, str]
     return Axis(low, high, thinned(inside, 6), f"{label} (log scale)", math.log)
 
 
-def wide_time_axis(values: Sequence[float]) -> Axis:
-    """For times that may span magnitudes."""
+def wide_value_axis(values: Sequence[float], of: Named) -> Axis:
+    """For values that may span magnitudes."""
     if not spans_magnitudes(values):
-        return time_axis(values, from_zero=True)
-    decades = range(math.floor(math.log10(min(values))), math.ceil(math.log10(max(values))) + 1)
+        return value_axis(values, of, from_zero=True)
+    base, between = (16.0, 4) if of.quantity.unit == "B" else (10.0, 3)
+    powers = range(math.floor(math.log(min(values), base)), math.ceil(math.log(max(values), base)) + 1)
     ticks = []
-    for us in (step * 10.0**decade for decade in decades for step in ((1, 3) if len(decades) < 5 else (1,))):
-        size, unit = text.time_unit(us)
-        ticks.append((us, f"{us / size:g} {unit}"))
-    return _logarithmic_axis(values, ticks, "time")
+    for value in (step * base**power for power in powers for step in ((1, between) if len(powers) < 5 else (1,))):
+        size, unit = text.scaled_unit(value, of.quantity.unit)
+        ticks.append((value, f"{value / size:g} {unit}".strip()))
+    return _logarithmic_axis(values, ticks, of.noun)
 
 
 def sweep_axis(values: Sequence[float], label: str, name: Callable[[float], str]) -> Axis:

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from .. import text
-from ..model import Measurement
+from ..model import Comparison, Measurement
 from .chart import Axis, Mark, Panel, Row, chunks, row_box, row_chart, row_middle, row_rules
 from .styles import BAND, GUIDE, verdict_style
 
@@ -21,31 +21,39 @@ def _compressed(percent: float) -> float:
 def change_axis(measurements: list[Measurement]) -> Axis:
     shown = [-3.0, 3.0]
     for numbers in filter(None, (each.comparison for each in measurements)):
-        shown += (numbers.low_percent, numbers.change_percent, numbers.high_percent)
-    axis = Axis(min(shown) * 1.25, max(shown) * 1.25, label="change in time: faster ← → slower", warp=_compressed)
+        shown += filter(None, (numbers.low_percent, numbers.change_percent, numbers.high_percent))
+    label = "faster ← → slower" if all(each.is_time for each in measurements) else "faster or less ← → slower or more"
+    axis = Axis(min(shown) * 1.25, max(shown) * 1.25, label=label, warp=_compressed)
     ticks: list[int] = []
     for tick in _TICKS_BY_PREFERENCE:
         clear = all(abs(axis.position(tick) - axis.position(other)) >= _TICK_ROOM for other in ticks)
-        if clear and axis.low <= tick <= axis.high:
+        if clear and (tick == 0 or 0.04 <= axis.position(tick) <= 0.96):
             ticks.append(tick)
     return replace(axis, ticks=[(tick, f"{tick:+}%" if tick else "0") for tick in sorted(ticks)])
 
 
 def change_marks(measurement: Measurement, axis: Axis, row: int = 0) -> list[Mark]:
     numbers = measurement.comparison
-    if numbers is None:
+    if numbers is None or numbers.change_percent is None:
         return []
     style, y = verdict_style(measurement.verdict), row_middle(row)
     if not measurement.gating and not measurement.stands_out:  # wide advisory intervals must not outshout a failure
         style = style._replace(tone=GUIDE.tone)
     # Against a limit, anything below it is allowed and nothing above.
-    low, high = (axis.low, 0.0) if measurement.limit else (-numbers.tolerance_percent, numbers.tolerance_percent)
+    tolerance = numbers.tolerance_percent or 0
+    low, high = (axis.low, 0.0) if measurement.limit else (-tolerance, tolerance)
     return [
         Mark("boxes", row_box(row, max(low, axis.low), min(high, axis.high)), BAND, "tolerance"),
         Mark("rules", row_rules(0, row + 1)[-2:], GUIDE),
-        Mark("line", [(numbers.low_percent, y), (numbers.high_percent, y)], style),
+        Mark("line", [(x, y) for x in (numbers.low_percent, numbers.high_percent) if x is not None], style),
         Mark("points", [(numbers.change_percent, y)], style, measurement.verdict),
     ]
+
+
+def _change(measurement: Measurement, numbers: Comparison) -> str:
+    if numbers.change_percent is None:
+        return " → ".join(text.amount(each, measurement.quantity.unit) for each in (numbers.reference, numbers.now))
+    return text.change(numbers.change_percent)
 
 
 def change_panels(measurements: list[Measurement]) -> list[Panel]:
@@ -58,11 +66,11 @@ def change_panels(measurements: list[Measurement]) -> list[Panel]:
         rows = [
             Row(
                 f"{each.name} on {each.device}" if several_devices else each.name,
-                f"{each.verdict}{'' if each.gating else ' (advisory)'}  {text.change(numbers.change_percent)}",
+                f"{each.verdict}{'' if each.gating else ' (advisory)'}  {_change(each, numbers)}",
             )
             for each, numbers in page
         ]
         marks = [mark for row, (each, _) in enumerate(page) for mark in change_marks(each, axis, row)]
         chart = row_chart("Change and interval against tolerance", axis, rows, marks)
-        panels.append(Panel(f"Every change, worst first ({number} of {len(pages)})", "", [chart]))
+        panels.append(Panel(f"Every change ({number} of {len(pages)})", "", [chart]))
     return panels

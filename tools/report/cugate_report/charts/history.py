@@ -3,7 +3,7 @@
 from .. import text
 from ..digest import natural_order
 from ..model import History, KeptResult, Series, Step
-from .axes import thinned, time_axis
+from .axes import thinned, value_axis
 from .chart import Axis, Chart, Mark, Panel, Point
 from .styles import BUSY, ESTIMATE, NOW
 
@@ -21,11 +21,19 @@ def _in_order(series: Series) -> list[Step | KeptResult]:
     return [*events, *(each for _, each in dated), *(each for each in series.results if each.date is None)]
 
 
-def _caption(number: int, step: Step) -> str:
-    caption = f"{number}. {step.date.date()}, {text.commit(step.commit)}, {text.duration(step.time_us)}"
+def _restarts(series: Series, index: int) -> bool:
+    """A step has no change after a change of setup, but also after a level of zero."""
+    return index > 0 and series.steps[index].change_percent is None and series.steps[index - 1].value != 0
+
+
+def _caption(series: Series, index: int) -> str:
+    step = series.steps[index]
+    caption = (
+        f"{index + 1}. {step.date.date()}, {text.commit(step.commit)}, {text.amount(step.value, series.quantity.unit)}"
+    )
     if step.change_percent is not None:
         caption += f" ({text.change(step.change_percent)})"
-    elif number > 1:
+    elif _restarts(series, index):
         caption += " (another setup)"
     return f"{caption}: {step.reason}" if step.reason else caption
 
@@ -37,13 +45,13 @@ def _panel(series: Series, since: str) -> Panel:
     levels: list[list[Point]] = []
     restarts: list[Point] = []
     for index, (place, step) in enumerate(steps):
-        if step.change_percent is None or index == 0:
-            levels.append([])  # times from another setup do not connect
-            restarts += [(place, step.time_us)] if index > 0 else []
+        if index == 0 or _restarts(series, index):
+            levels.append([])  # values from another setup do not connect
+            restarts += [(place, step.value)] if index > 0 else []
         end = steps[index + 1][0] if index + 1 < len(steps) else len(events) - 0.5
-        levels[-1] += [(place, step.time_us), (end, step.time_us)]
-    accepted = [(place, step.time_us) for place, step in steps if (place, step.time_us) not in restarts]
-    kept = [(place, each.time_us) for place, each in enumerate(events) if isinstance(each, KeptResult)]
+        levels[-1] += [(place, step.value), (end, step.value)]
+    accepted = [(place, step.value) for place, step in steps if (place, step.value) not in restarts]
+    kept = [(place, each.value) for place, each in enumerate(events) if isinstance(each, KeptResult)]
     marks = [
         *(Mark("line", level, ESTIMATE) for level in levels),
         Mark("points", kept, NOW._replace(hollow=True), "kept result"),
@@ -55,10 +63,10 @@ def _panel(series: Series, since: str) -> Panel:
     title = "History"
     if series.drift_percent is not None:
         title = f"Drift {text.change(series.drift_percent)}" + (f" since {since}" if since else "")
-    y = time_axis([each.time_us for each in events])
-    numbers = [((place, step.time_us), str(number)) for number, (place, step) in enumerate(steps, start=1)]
+    y = value_axis([each.value for each in events], series)
+    numbers = [((place, step.value), str(number)) for number, (place, step) in enumerate(steps, start=1)]
     chart = Chart(title, x, y, marks, callouts=thinned(numbers, _MOST_NUMBERED_STEPS))
-    captions = [_caption(number, step) for number, step in enumerate(series.steps, start=1)]
+    captions = [_caption(series, index) for index in range(len(series.steps))]
     return Panel(series.name, series.device, [chart], captions)
 
 

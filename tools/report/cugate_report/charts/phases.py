@@ -3,22 +3,22 @@
 from .. import text
 from ..digest import grouped, natural_order
 from ..model import Measurement
-from .axes import time_axis
+from .axes import value_axis
 from .chart import Mark, Panel, Point, Row, row_box, row_chart
 from .styles import GUIDE, series_style
 
 
 def _legend_entry(phase: Measurement) -> str:
-    entry = f"{phase.series}: {text.duration(phase.now_us or 0)}"
-    if phase.comparison:
-        entry += f", {text.change(phase.comparison.change_percent)}"
+    entry = f"{phase.series}: {text.duration(phase.now or 0)}"
+    if phase.change_percent is not None:
+        entry += f", {text.change(phase.change_percent)}"
     return entry if phase.verdict == "pass" else f"{entry}, {phase.verdict.replace('_', ' ')}"
 
 
 def _panel(phases: list[Measurement], whole: Measurement | None) -> Panel:
     bars = [
-        ("baseline", [each.baseline_us for each in phases], whole.baseline_us if whole else None),
-        ("now", [each.now_us for each in phases], whole.now_us if whole else None),
+        ("baseline", [each.before for each in phases], whole.before if whole else None),
+        ("now", [each.now for each in phases], whole.now if whole else None),
     ]
     rows: list[Row] = []
     boxes: list[list[Point]] = [[] for _ in phases]
@@ -37,14 +37,13 @@ def _panel(phases: list[Measurement], whole: Measurement | None) -> Panel:
 
     marks = [Mark("boxes", boxes[index], series_style(index), _legend_entry(each)) for index, each in enumerate(phases)]
     marks.append(Mark("boxes", outside, GUIDE._replace(hollow=True), "outside these phases"))
-    axis = time_axis([x for mark in marks for x, _ in mark.points], from_zero=True)
+    axis = value_axis([x for mark in marks for x, _ in mark.points], phases[0], from_zero=True)
     name = whole.name if whole else phases[0].name.removesuffix(f"/{phases[0].series}")
     return Panel(name, phases[0].device, [row_chart("Time by phase", axis, rows, marks)])
 
 
 def phase_panels(measurements: list[Measurement]) -> list[Panel]:
-    in_order = sorted(measurements, key=lambda each: (not each.stands_out, natural_order(each.name)))
-    timed = {each.identity: each for each in in_order if each.now_us}
+    timed = {each.identity: each for each in measurements if each.is_time and each.now}
     bodies = grouped((each for each in timed.values() if each.is_phase), lambda each: each.identity._replace(series=""))
     return [
         _panel(sorted(phases, key=lambda each: natural_order(each.series)), timed.get(body))

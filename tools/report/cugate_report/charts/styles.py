@@ -6,6 +6,9 @@ from ..model import Verdict
 
 # Each tone on a light and on a dark background. The series follow Okabe and Ito's palette for colour-blind readers.
 TONES = {
+    "paper": ("#ffffff", "#14171c"),
+    "shade": ("#f5f6f8", "#1d2229"),
+    "rule": ("#dde1e6", "#333a44"),
     "ink": ("#1b1f24", "#e6eaef"),
     "grey": ("#636c76", "#9aa4af"),
     "band": ("#dce9df", "#25392c"),
@@ -20,28 +23,7 @@ TONES = {
     "s5": ("#7a5c3e", "#c9a888"),
 }
 
-# Outlines around the origin, in pixels with y downwards; none for a circle.
-SHAPES: dict[str, tuple[tuple[float, float], ...]] = {
-    "circle": (),
-    "square": ((-3.5, -3.5), (3.5, -3.5), (3.5, 3.5), (-3.5, 3.5)),
-    "diamond": ((0, -5), (5, 0), (0, 5), (-5, 0)),
-    "up": ((0, -5.5), (5, 4), (-5, 4)),
-    "down": ((0, 5.5), (5, -4), (-5, -4)),
-    "left": ((-5.5, 0), (4, 5), (4, -5)),
-    "right": ((5.5, 0), (-4, 5), (-4, -5)),
-    "bow": ((-4, -4), (4, 4), (4, -4), (-4, 4)),
-    "ring": ((-8, -8), (8, -8), (8, 8), (-8, 8)),
-}
-
-# matplotlib's name for each hatch, and its 8 x 8 SVG tile.
-HATCHES = {
-    "//": "M0 8L8 0M-1 1L1-1M7 9L9 7",
-    "\\\\": "M0 0L8 8M-1 7L1 9M7-1L9 1",
-    "--": "M0 4H8",
-    "xx": "M0 8L8 0M0 0L8 8",
-    "||": "M4 0V8",
-    "++": "M0 4H8M4 0V8",
-}
+_HATCHES = ("", "//", "\\\\", "--", "xx", "||", "++")
 
 
 class Style(NamedTuple):
@@ -66,8 +48,8 @@ SERIES_COUNT = 6
 def series_style(index: int) -> Style:
     """Beyond SERIES_COUNT the tones and shapes repeat, and only the hatches go on differing."""
     turn, place = divmod(index, SERIES_COUNT)
-    shape = ("circle", "square", "diamond", "left", "right", "bow")[place]
-    return Style(f"s{place}", shape, hatch=("", *HATCHES)[(place + 2 * turn) % (len(HATCHES) + 1)])
+    shape = ("circle", "square", "diamond", "left", "right", "cross")[place]
+    return Style(f"s{place}", shape, hatch=_HATCHES[(place + 2 * turn) % len(_HATCHES)])
 
 
 def verdict_style(verdict: Verdict) -> Style:

@@ -1,4 +1,4 @@
-"""Sweeps: time and throughput as curves along each axis of a test."""
+"""Sweeps: values and throughput as curves along each axis of a test."""
 
 from collections.abc import Callable, Sequence
 from typing import cast
@@ -6,12 +6,12 @@ from typing import cast
 from .. import text
 from ..digest import grouped, natural_order
 from ..model import Measurement, Throughput
-from .axes import linear_axis, sweep_axis, wide_time_axis
+from .axes import linear_axis, sweep_axis, wide_value_axis
 from .chart import Axis, Chart, Mark, Panel, Point, Row, chunks, row_chart, row_middle
 from .styles import BASELINE, FLAGGED, SERIES_COUNT, series_style
 
 Curve = tuple[str, list[Measurement]]
-Quantity = Callable[[Measurement], float | None]
+Reading = Callable[[Measurement], float | None]
 
 # Beyond this multiple of the best rate, a line at the peak would flatten the curves, as it does for transfers.
 _FARTHEST_PEAK = 10
@@ -39,14 +39,14 @@ class _Sweep:
             return cast(float, value)
         return row_middle(self.names.index(text.axis_value(self.axis, value)))
 
-    def _points(self, members: list[Measurement], quantity: Quantity) -> list[Point]:
-        return sorted((self._place(each), value) for each in members if (value := quantity(each)))
+    def _points(self, members: list[Measurement], read: Reading) -> list[Point]:
+        return sorted((self._place(each), value) for each in members if (value := read(each)) is not None)
 
-    def _marks(self, quantity: Quantity, hollow: bool = False) -> list[Mark]:
+    def _marks(self, read: Reading, hollow: bool = False) -> list[Mark]:
         return [
             Mark(
                 "curve" if self.numeric else "points",
-                self._points(members, quantity),
+                self._points(members, read),
                 series_style(index)._replace(hollow=hollow, dashed=hollow),
                 "" if hollow else name,
             )
@@ -61,20 +61,21 @@ class _Sweep:
         turned = [mark._replace(points=[(y, x) for x, y in mark.points]) for mark in marks]
         return row_chart(title, quantity, [Row(name) for name in self.names], turned, note)
 
-    def _regressions(self, quantity: Quantity) -> Mark:
+    def _regressions(self, read: Reading) -> Mark:
         regressed = [each for each in self.members if each.verdict == "regressed"]
-        return Mark("points", self._points(regressed, quantity), FLAGGED, "regressed")
+        return Mark("points", self._points(regressed, read), FLAGGED, "regressed")
 
-    def time_chart(self) -> Chart:
-        recorded = self._marks(lambda each: each.baseline_us, hollow=True)
-        marks = [*recorded, *self._marks(lambda each: each.now_us), self._regressions(lambda each: each.now_us)]
+    def value_chart(self) -> Chart:
+        recorded = self._marks(lambda each: each.before, hollow=True)
+        marks = [*recorded, *self._marks(lambda each: each.now), self._regressions(lambda each: each.now)]
         note = "Hollow marks are the baseline." if any(mark.points for mark in recorded) else ""
-        times = wide_time_axis([time for mark in marks for _, time in mark.points])
-        return self._chart(f"Time by {self.axis}", times, marks, note)
+        first = self.members[0]
+        values = wide_value_axis([value for mark in marks for _, value in mark.points], first)
+        return self._chart(f"{'Time' if first.is_time else first.noun} by {self.axis}", values, marks, note)
 
     def rate_chart(self, of: str) -> Chart | None:
         def rate(measurement: Measurement) -> float | None:
-            return _RATES[of](measurement.throughput)
+            return _RATES[of](measurement.throughput) or None
 
         marks = [*self._marks(rate), self._regressions(rate)]
         places = [place for mark in marks for place, _ in mark.points]
@@ -92,7 +93,7 @@ class _Sweep:
         return self._chart(f"Throughput by {self.axis}", linear_axis(rates, unit, size, from_zero=True), marks, note)
 
     def charts(self) -> list[Chart]:
-        return [self.time_chart(), *filter(None, [next(filter(None, map(self.rate_chart, _RATES)), None)])]
+        return [self.value_chart(), *filter(None, [next(filter(None, map(self.rate_chart, _RATES)), None)])]
 
 
 def _curves(members: list[Measurement], axis: str) -> list[Curve]:
@@ -106,9 +107,10 @@ def _curves(members: list[Measurement], axis: str) -> list[Curve]:
 
 
 def sweep_panels(measurements: list[Measurement]) -> list[Panel]:
-    swept = (each for each in measurements if each.axes and each.now_us and not each.limit and not each.is_phase)
+    swept = (each for each in measurements if each.axes and each.now is not None and not each.limit)
     panels = []
-    for (device, _, test), members in grouped(swept, lambda each: (each.device, each.target, each.test)).items():
+    alike = grouped((m for m in swept if not m.is_phase), lambda m: (m.device, m.test, m.target, m.quantity, m.noun))
+    for (device, test, *_), members in alike.items():
         sweeps = [
             _Sweep(axis, curves)
             for axis in sorted({axis for each in members for axis in each.axes})

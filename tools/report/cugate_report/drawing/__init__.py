@@ -1,1 +1,1 @@
-"""The two outputs, drawn from the same charts: the page with Jinja2, and figure files with matplotlib."""
+"""The two outputs, the page and the figure files. matplotlib draws the charts of both."""

@@ -2,67 +2,20 @@
 
 import hashlib
 import re
-import warnings
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
-from matplotlib import style
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.markers import MarkerStyle
-from matplotlib.patches import Polygon, Rectangle
-from matplotlib.path import Path as Outline
 
 from .. import text
-from ..charts.chart import Chart, Mark, Panel, pairs
-from ..charts.styles import SHAPES, TONES, Style
+from ..charts.chart import Chart, Panel
 from ..progress import tracked
+from .artists import artists, draw, settings
 
 _WIDTH_INCHES = 10
 _MOST_CAPTIONS = 30
 _LONGEST_TEXT = 80
-# On top of matplotlib's defaults, so that a user's matplotlibrc cannot hand names to TeX or change the decimal mark.
-_SETTINGS: dict[str, Any] = {
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "cugate",
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "savefig.dpi": 120,
-}
-
-
-def _marker(look: Style) -> dict[str, Any]:
-    corners = [(x, -y) for x, y in SHAPES[look.shape]]
-    return {
-        "marker": MarkerStyle(Outline([*corners, corners[0]], closed=True)) if corners else "o",
-        "markersize": 1.5 * max((abs(each) for corner in corners for each in corner), default=4),
-        "markerfacecolor": "none" if look.hollow else TONES[look.tone][0],
-    }
-
-
-def _artists(mark: Mark, chart: Chart) -> list[Artist]:
-    points = [(chart.x.position(x), chart.y.position(y)) for x, y in mark.points]
-    look, colour = mark.style, TONES[mark.style.tone][0]
-    if mark.kind == "area":
-        return [Polygon(points, facecolor=colour, edgecolor=colour, alpha=0.5)]
-    if mark.kind == "boxes":
-        paint: dict[str, Any] = {"facecolor": colour, "edgecolor": "white", "hatch": look.hatch}
-        paint = {"facecolor": "none", "edgecolor": colour} if look.hollow else paint
-        return [Rectangle(a, b[0] - a[0], b[1] - a[1], **paint) for a, b in pairs(points)]
-    pen = _marker(look) if mark.kind in ("points", "curve") else {}
-    pen |= {
-        "color": colour,
-        "linewidth": 1.2,
-        "linestyle": "" if mark.kind == "points" else "--" if look.dashed else "-",
-    }
-    strokes = [list(ends) for ends in pairs(points)] if mark.kind == "rules" else [points]
-    return [Line2D([x for x, _ in stroke], [y for _, y in stroke], **pen) for stroke in strokes]
 
 
 def _short(line: str) -> str:
@@ -70,26 +23,11 @@ def _short(line: str) -> str:
 
 
 def _draw(chart: Chart, axes: Axes) -> None:
-    for mark in chart.marks:
-        for artist in _artists(mark, chart) if mark.points else []:
-            axes.add_artist(artist)
-    for axis, drawn in ((chart.x, axes.xaxis), (chart.y, axes.yaxis)):
-        drawn.set_ticks([axis.position(value) for value, _ in axis.ticks], [name for _, name in axis.ticks])
-        drawn.set_label_text(_short(axis.label))
-    axes.set(xlim=(0, 1), ylim=(0, 1))
-    axes.grid(color="#eceef1")
-    axes.spines["left"].set_visible(not chart.rows)
-    for index, row in enumerate(chart.rows):
-        y = chart.y.position(index + 0.28)
-        axes.text(0, y, _short(row.label), va="center")
-        axes.text(1, y, row.value, va="center", ha="right")
-    for (x, y), name in chart.callouts:
-        place = chart.x.position(x), chart.y.position(y)
-        axes.annotate(name, place, xytext=(-4, 5), textcoords="offset points", ha="right")
+    draw(chart, axes, _LONGEST_TEXT + 30)
     axes.set_title(_short(chart.title), loc="left", fontsize=10)
     axes.set_title(chart.note, loc="right", fontsize=8)
     if legend := chart.legend:
-        handles = [_artists(mark, chart)[0] for mark in legend]
+        handles = [artists(mark, chart.x, chart.y)[0] for mark in legend]
         shown = axes.legend(handles, ["entry"] * len(legend), loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
         # Set afterwards, since matplotlib drops a label that begins with an underscore.
         for entry, mark in zip(shown.get_texts(), legend, strict=True):
@@ -132,7 +70,6 @@ def write_figures(panels: list[tuple[str, Panel]], folder: Path, extension: str)
     """`panels` pairs each with its kind, which begins its file's name."""
     folder.mkdir(parents=True, exist_ok=True)
     files = list(zip(_file_stems(panels), panels, strict=True))
-    with style.context(["default", _SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # drawn as a box; once per glyph and figure is noise
+    with settings(font_size=9):
         for stem, (_, panel) in tracked(files, "drawing figures", quiet_below=10):
-            _figure(panel).savefig(folder / f"{stem}.{extension}", metadata={"Date": None})
+            _figure(panel).savefig(folder / f"{stem}.{extension}", dpi=120, metadata={"Date": None})

@@ -4,8 +4,6 @@ import base64
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,21 +12,15 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from .. import __version__, digest, tables, text
 from ..charts import styles
 from ..charts.changes import change_axis, change_marks
-from ..charts.chart import Axis, Chart, Panel, row_middle
+from ..charts.chart import Axis, row_middle
 from ..charts.measurement import measurement_panel, runs_chart
 from ..contents import Contents
 from ..model import Measurement
 from ..progress import tracked
-from . import svg
+from .artists import settings
+from .inline import Pictures
 
-
-@dataclass(frozen=True)
-class _Entry:
-    """One row of the list."""
-
-    measurement: Measurement
-    change: Chart
-    evidence: Panel
+_ONE_ROW = Axis(row_middle(0) + 0.3, row_middle(0) - 0.26)
 
 
 def _asset(name: str) -> str:
@@ -51,34 +43,38 @@ def _anchors(measurements: list[Measurement]) -> dict[int, str]:
     return anchors
 
 
-def _entries(measurements: list[Measurement], axis: Axis) -> Iterator[_Entry]:
-    one_row = Axis(row_middle(0) + 0.3, row_middle(0) - 0.26)
-    for each in tracked(measurements, "drawing measurements"):
-        yield _Entry(each, Chart("", axis, one_row, change_marks(each, axis)), measurement_panel(each))
-
-
-def write_page(contents: Contents, path: Path) -> None:
-    templates = Environment(loader=FunctionLoader(_template), autoescape=True, undefined=StrictUndefined)
-    templates.globals.update(text=text, tables=tables, styles=styles, svg=svg, runs_chart=runs_chart)
+def write_page(contents: Contents, path: Path, most_charted: int) -> None:
+    """matplotlib is slow, so only `most_charted` measurements get their charts, and as many cards of each kind."""
     measurements = contents.measurements
+    chartable = [id(each) for each in contents.most_important if each.runs]
+    charted = set(chartable[:most_charted])
     anchors = _anchors(measurements)
     axis = change_axis(measurements)
     script = _asset("page.js")
-    page = templates.get_template("page.html").render(
-        contents=contents,
-        gate=contents.gate,
-        headline=digest.headline(contents.gate),
-        tally=digest.tally(measurements),
-        culprits=digest.culprits(measurements),
-        devices=sorted({each.device for each in measurements if each.device}),
-        names_repeat=len({each.name for each in measurements}) < len(measurements),
-        commits=sorted({text.commit(each.commit) for each in measurements if each.commit}),
-        anchor=lambda measurement: anchors[id(measurement)],
-        change_axis=axis,
-        entries=_entries(measurements, axis),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        version=__version__,
-    )
+    pictures = Pictures()
+    templates = Environment(loader=FunctionLoader(_template), autoescape=True, undefined=StrictUndefined)
+    templates.globals.update(text=text, tables=tables, styles=styles, pictures=pictures)
+    templates.globals.update(runs_chart=runs_chart, measurement_panel=measurement_panel)
+    with settings(font_size=11):
+        strips = pictures.strips([change_marks(each, axis) for each in measurements], axis, _ONE_ROW, 320, 20)
+        page = templates.get_template("page.html").render(
+            contents=contents,
+            gate=contents.gate,
+            headline=digest.headline(contents.gate),
+            tally=digest.tally(measurements),
+            culprits=digest.culprits(measurements),
+            devices=sorted({each.device for each in measurements if each.device}),
+            names_repeat=len({each.name for each in measurements}) < len(measurements),
+            commits=sorted({text.commit(each.commit) for each in measurements if each.commit}),
+            anchor=lambda measurement: anchors[id(measurement)],
+            is_charted=lambda measurement: id(measurement) in charted,
+            most_charted=most_charted,
+            chartable=len(chartable),
+            change_axis=axis,
+            rows=zip(tracked(measurements, "drawing measurements"), strips, strict=True),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            version=__version__,
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8")

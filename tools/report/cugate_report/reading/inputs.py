@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..model import History, Measurement, Verdicts
+from pydantic import BaseModel
+
+from ..model import History, Measurement, Text, Verdicts
 from ..progress import tracked
-from .decode import decode
 from .json_file import InputError, read_json
+from .validation import validated
 
 _VERSION = 1
 _VERDICTS = "cugate-verdicts"
@@ -15,9 +17,8 @@ _RESULT = "cugate-result"
 _HISTORY = "cugate-history"
 
 
-@dataclass(frozen=True)
-class _Header:
-    format: str
+class _Header(BaseModel):
+    format: Text
     version: int
 
 
@@ -38,7 +39,7 @@ def _recognise(path: Path, formats: tuple[str, ...], advice: str) -> tuple[str, 
     wanted = " or ".join(formats)
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f"{path}: not a {wanted} file; {advice}")
-    header = decode(_Header, document, str(path))
+    header = validated(_Header, document, str(path))
     if header.format not in formats:
         raise InputError(f"{path}: holds {header.format[:60]!r}, not {wanted}; {advice}")
     if header.version != _VERSION:
@@ -56,12 +57,18 @@ def _files_of(path: Path) -> list[Path]:
     return files
 
 
+def _by_rank(measurements: list[Measurement]) -> list[Measurement]:
+    """Each file counts its ranks from 0, so the failures of all go first. What has no rank follows as it came."""
+    ranked = sorted((each for each in measurements if each.rank is not None), key=lambda m: (not m.fails, m.rank))
+    return ranked + [each for each in measurements if each.rank is None]
+
+
 def _without_repeats(measurements: list[Measurement]) -> list[Measurement]:
     """A verdict file repeats the results folder that it was made from."""
-    distinct = {
-        (each.identity, each.verdict, each.fails, each.reason, *((run.id, run.time_us) for run in each.runs)): each
-        for each in measurements
-    }
+    distinct: dict[object, Measurement] = {}
+    for each in measurements:
+        runs = tuple((run.id, run.value) for run in each.runs)
+        distinct.setdefault((each.identity, each.verdict, each.fails, each.reason, runs), each)
     return list(distinct.values())
 
 
@@ -70,20 +77,20 @@ def read_gate(paths: Iterable[Path]) -> Gate:
     for path in tracked([file for each in paths for file in _files_of(each)], "reading files"):
         kind, document = _recognise(path, (_VERDICTS, _RESULT), "`cugate check --json FILE` writes one")
         if kind == _RESULT:
-            gate.measurements.append(decode(Measurement, document, str(path)))
+            gate.measurements.append(validated(Measurement, document, str(path)))
             continue
-        verdicts = decode(Verdicts, document, str(path))
+        verdicts = validated(Verdicts, document, str(path))
         gate.measurements += verdicts.results
         gate.holds &= verdicts.holds
         gate.strict |= verdicts.strict
         gate.problems = list(dict.fromkeys(gate.problems + verdicts.problems))
         gate.baseline_changes = list(dict.fromkeys(gate.baseline_changes + verdicts.baseline_changes))
         gate.has_gate_verdict = True
-    gate.measurements = _without_repeats(gate.measurements)
+    gate.measurements = _without_repeats(_by_rank(gate.measurements))
     gate.holds &= not any(each.fails for each in gate.measurements)
     return gate
 
 
 def read_history(path: Path) -> History:
     _, document = _recognise(path, (_HISTORY,), "`cugate history --json FILE` writes one")
-    return decode(History, document, str(path))
+    return validated(History, document, str(path))

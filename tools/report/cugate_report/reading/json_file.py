@@ -23,6 +23,10 @@ def _nests_too_deeply(document: object) -> bool:
     return bool(level)
 
 
+def _sorted_without_nulls(members: dict[str, object]) -> dict[str, object]:
+    return {key: members[key] for key in sorted(members) if members[key] is not None}
+
+
 def read_json(path: Path) -> object:
     largest = LARGEST_FILE_MIB << 20
     with path.open("rb") as file:
@@ -33,7 +37,7 @@ def read_json(path: Path) -> object:
         raise InputError(f"{path}: the file is empty")
     too_deep = InputError(f"{path}: nested more than {DEEPEST_NESTING} levels deep")
     try:
-        document: object = json.loads(content)
+        document: object = json.loads(content, object_hook=_sorted_without_nulls)
     except RecursionError:
         raise too_deep from None
     except ValueError as failure:
