@@ -29,7 +29,7 @@ need() {
 
 # Arguments go to CMake. A tree that exists keeps its generator and its settings.
 configure() {
-  need g++=g++ cmake=cmake ninja=ninja-build git=git libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev libgtest-dev
+  need g++=g++ cmake=cmake ninja=ninja-build make=make git=git libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev libgtest-dev
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" -DCUGATE_BUILD_TESTS=ON "$@"
 }
 

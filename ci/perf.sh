@@ -6,8 +6,8 @@ source "$(dirname "$0")/common.sh"
 cd "$root"
 
 is_strict() {
-  local asked=${CUGATE_STRICT:-${CI:+1}}
-  [[ ${asked,,} =~ ^(1|true|on|yes)$ ]]
+  local asked=${CUGATE_STRICT:-${CI:-0}}
+  [[ ! ${asked,,} =~ ^(0|false|off|no)$ ]]
 }
 
 draw_report() {

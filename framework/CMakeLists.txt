@@ -1,5 +1,6 @@
 # The engine, which the tool and every test executable link. Boost and JSON are headers and stay inside it.
-_cugate_sources(sources src/support src/model src/statistics src/comparison src/formats src/presentation src/workers)
+_cugate_sources(sources src/support src/model src/settings src/statistics src/explanation src/comparison src/formats
+  src/presentation src/project src/evidence)
 add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
 set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
@@ -18,7 +19,7 @@ endfunction()
 
 _cugate_public_library(detail_main src/main/main.cpp)
 
-_cugate_sources(sources src/api src/sampling src/host src/gtest)
+_cugate_sources(sources src/api src/sampling src/host src/runner)
 _cugate_public_library(host ${sources})
 target_link_libraries(cugate_host PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> Threads::Threads)
 

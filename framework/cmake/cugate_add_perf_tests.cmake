@@ -1,11 +1,11 @@
-# cugate_add_perf_tests(<target> [HOST] SOURCES <files>... BASELINES <dir>)
+# cugate_add_perf_tests(<target> [HOST] SOURCES <files>... BASELINES <dir> [LABELS <labels>...])
 #
-# Makes the executable <target> and registers each of its GoogleTest cases with CTest under the label "perf". Without
-# HOST its tests need a GPU. Link your own libraries to <target> as usual.
+# Makes the executable <target> and registers each of its GoogleTest cases with CTest under the label "perf", and any
+# LABELS. Without HOST its tests need a GPU. Link your own libraries to <target> as usual.
 function(cugate_add_perf_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "BASELINES" "SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "BASELINES" "SOURCES;LABELS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_SOURCES OR NOT DEFINED arg_BASELINES)
-    message(FATAL_ERROR "Write cugate_add_perf_tests(${target} [HOST] SOURCES <files> BASELINES <dir>)")
+    message(FATAL_ERROR "Write cugate_add_perf_tests(${target} [HOST] SOURCES <files> BASELINES <dir> [LABELS <labels>])")
   endif()
   if(NOT TARGET GTest::gtest)
     find_package(GTest 1.12 REQUIRED)
@@ -18,7 +18,7 @@ function(cugate_add_perf_tests target)
   else()
     _cugate_require_cuda(${target})
     set(library cugate::cuda)
-    set(gpu_services "&detail::cuda_services()")
+    set(gpu_services "&cugate::detail::cuda_services()")
     # Spreads tests over the GPUs of a resource spec. Without one, the lock that each test takes keeps them apart.
     set(isolation "RESOURCE_GROUPS gpus:1")
   endif()
@@ -32,23 +32,26 @@ function(cugate_add_perf_tests target)
     set(config_flag "-C $<CONFIG>")
   endif()
   set(stem "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/cugate-${target}")
+  set(labels perf ${arg_LABELS})
+  file(RELATIVE_PATH build_from_here "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_BINARY_DIR}")
   _cugate_generate(target.cpp.in "${stem}-${config}.cpp")
   _cugate_generate(ctest_target.cmake.in "${stem}-${config}.cmake")
 
   add_executable(${target} ${arg_SOURCES} "${stem}-${config}.cpp")
   target_link_libraries(${target} PRIVATE cugate::detail_main ${library} GTest::gtest)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+  set_target_properties(${target} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)  # a copied tree loads its own libraries
   add_dependencies(${target} cugate::tool)
   if(NOT arg_HOST AND TARGET CCCL::CCCL)  # the project's own Thrust; otherwise nvcc finds the toolkit's
     target_link_libraries(${target} PRIVATE CCCL::CCCL)
   endif()
 
-  set(script "${stem}-.cmake")
   if(multi_config)
     list(JOIN CMAKE_CONFIGURATION_TYPES " " configurations)
-    _cugate_generate(ctest_config.cmake.in "${script}")
+    _cugate_generate(ctest_config.cmake.in "${stem}-.cmake")
   endif()
-  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+  # CTest reads it from within this folder. It is relative so that the tree can be moved.
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "CMakeFiles/cugate-${target}-.cmake")
   _cugate_list_target(${target} "${config}")
   _cugate_enable_testing()
 endfunction()
@@ -84,6 +87,8 @@ endfunction()
 function(_cugate_list_target target config)
   if(NOT TARGET cugate_manifest)
     add_library(cugate_manifest INTERFACE)
+    cmake_host_system_information(RESULT host QUERY HOSTNAME)
+    file(WRITE "${CMAKE_BINARY_DIR}/CMakeFiles/cugate/origin" "${CMAKE_BINARY_DIR}\n${CMAKE_COMMAND}\n${host}\n")
     file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/CMakeFiles/cugate/for-${config}.targets"
       CONTENT "${CMAKE_SOURCE_DIR}\n$<GENEX_EVAL:$<TARGET_PROPERTY:cugate_manifest,lines>>")
   endif()

@@ -4,7 +4,7 @@
 #include "commands.hpp"
 #include "comparison/judge.hpp"
 #include "comparison/update.hpp"
-#include "formats/baseline_file.hpp"
+#include "formats/baseline_store.hpp"
 #include "formats/imported.hpp"
 #include "formats/inputs.hpp"
 #include "presentation/printable.hpp"
@@ -31,16 +31,17 @@ class findings {
 };
 
 // A measurement is expected on every device of its sort: the GPUs, or the CPUs, that its harness measured.
-std::string sort_of(const core::baseline_entry& entry) {
-  if (!entry.id.target.empty()) return core::is_on_gpu(entry) ? "gpu" : "cpu";
-  const bool on_cpu = core::value_or(entry.setup, "method") == "host_clock";
-  return formatted("{} by {}", on_cpu ? "cpu" : "gpu", core::value_or(entry.setup, "harness"));
+using sort = std::tuple<core::processor, bool, std::optional<core::harness>>;
+
+sort sort_of(const core::baseline_entry& entry) {
+  return {entry.setup.processor, entry.id.target.empty(), entry.setup.harness};
 }
 
 void audit_entries(findings& found, core::baseline_store& store, const std::optional<orphan_finder>& orphan) {
-  std::map<std::string, std::set<std::string>> devices_of_sort;
+  std::map<sort, std::set<std::string>> devices_of_sort;
   std::map<core::identity, std::pair<const core::baseline_entry*, std::set<std::string>>> recorded;
-  for (const auto& [path, suite] : store.all()) {
+  for (const auto* stored : store.all()) {
+    const auto& suite = *stored;
     for (const auto& [id, entry] : suite.entries) {
       devices_of_sort[sort_of(entry)].insert(suite.device);
       if (orphan && (*orphan)(id) != orphan_kind::none) {
@@ -50,7 +51,7 @@ void audit_entries(findings& found, core::baseline_store& store, const std::opti
       recorded[id].first = &entry;
       recorded[id].second.insert(suite.device);
       const auto warning = core::sensitivity_of(entry, suite).warning;
-      if (!warning.empty()) found.add("noisy", entry.name, suite.device, warning);
+      if (warning) found.add("noisy", entry.name, suite.device, *warning);
     }
   }
   for (const auto& [id, where] : recorded) {
@@ -71,7 +72,8 @@ void audit_results(findings& found, core::baseline_store& store, const std::vect
     const auto decided = core::judge(measured, suite, {});
     if (decided.kind == core::outcome::no_baseline) found.add("missing", measured.name, measured.device, "no baseline");
     const auto& numbers = decided.comparison;
-    if (!numbers || !decided.gating || !measured.limit.empty() || numbers->high > -numbers->tolerance / 2) continue;
+    if (!numbers || !decided.gating || measured.limit || !measured.is_time() || numbers->high > -numbers->tolerance / 2)
+      continue;
     found.add("slack", measured.name, measured.device,
               formatted("{} faster than its baseline, so a slowdown of {} would pass; use cugate accept --force --only",
                         core::percent_text(-numbers->change),
@@ -81,15 +83,15 @@ void audit_results(findings& found, core::baseline_store& store, const std::vect
 
 }  // namespace
 
-int audit(const audit_options& options) {
+int audit(const audit_options& options, const core::settings& given) {
   if (options.build.folder.empty() && options.baselines.empty())
     throw core::input_error("give --test-dir or --baselines");
   std::optional<build_tree> tree;
-  if (!options.build.folder.empty()) tree = read_build(options.build);
+  if (!options.build.folder.empty()) tree = read_build(options.build, given);
   if (!options.baselines.empty()) require_folder(options.baselines, "--baselines");
   std::vector<fs::path> paths(options.results.begin(), options.results.end());
-  if (paths.empty() && tree && fs::exists(tree->results)) paths.push_back(tree->results);
-  const auto results = core::read_results(paths);
+  if (paths.empty() && tree && fs::exists(tree->location.results())) paths.push_back(tree->location.results());
+  const auto results = core::read_results(paths, given);
 
   findings found;
   for (const auto& folder : options.baselines.empty() ? baseline_folders(*tree) : std::set{options.baselines}) {

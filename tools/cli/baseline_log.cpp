@@ -33,13 +33,8 @@ std::map<std::string, std::string> files_at(const fs::path& folder, const std::s
   return blobs;
 }
 
-bool same_runs(const core::baseline_entry& a, const core::baseline_entry& b) {
-  return std::equal(a.cards.begin(), a.cards.end(), b.cards.begin(), b.cards.end(),
-                    [](const auto& x, const auto& y) { return x.card == y.card && x.times_us == y.times_us; });
-}
-
 // Taken on the cards that both have, since cards differ. Nothing if runs were only added or a card removed.
-std::optional<double> change_in_speed(const core::baseline_entry& before, const core::baseline_entry& now) {
+std::optional<std::pair<double, double>> step_between(core::baseline_entry before, core::baseline_entry now) {
   std::vector<core::card_runs> earlier;
   std::vector<core::card_runs> later;
   bool replaced = false;
@@ -48,13 +43,15 @@ std::optional<double> change_in_speed(const core::baseline_entry& before, const 
       if (was.card != is.card) continue;
       earlier.push_back(was);
       later.push_back(is);
-      const auto& old_times = was.times_us;
-      replaced |= std::mismatch(old_times.begin(), old_times.end(), is.times_us.begin(), is.times_us.end()).first !=
-                  old_times.end();
+      const auto& old_values = was.values.at(before.headline);
+      const auto& new_values = is.values.at(now.headline);
+      replaced |= old_values.size() > new_values.size() ||
+                  !std::equal(old_values.begin(), old_values.end(), new_values.begin());
     }
   }
-  if (earlier.empty()) return std::expm1(core::log_level(now.cards) - core::log_level(before.cards));
-  return replaced ? std::optional(std::expm1(core::log_level(later) - core::log_level(earlier))) : std::nullopt;
+  if (!earlier.empty() && !replaced) return std::nullopt;
+  if (replaced) std::tie(before.cards, now.cards) = std::tie(earlier, later);
+  return std::pair(core::level_in(before).value(), core::level_in(now).value());
 }
 
 // Follows the entries of a folder from commit to commit.
@@ -67,7 +64,7 @@ class follower {
     std::set<series_key> gone;
     std::map<series_key, core::baseline_entry> present;
     for (const auto& [path, blob] : blobs) {
-      if (core::value_or(blobs_, path) != blob) reread(path, blob, stamp, gone, present);
+      if (core::value_in(blobs_, path) != blob) reread(path, blob, stamp, gone, present);
     }
     for (const auto& [path, blob] : blobs_) {
       if (blobs.count(path) != 0) continue;
@@ -87,7 +84,7 @@ class follower {
     for (const auto& [path, keys] : keys_by_file_) {
       for (const auto& key : keys) {
         const auto& found = known_.at(key);
-        living[key] = {found.entry.name, key.second, key.first, found.steps, {}};
+        living[key] = {found.entry.name, key.second, found.entry.headline, key.first, found.steps, {}};
       }
     }
     return living;
@@ -119,7 +116,7 @@ class follower {
   // An entry that appears with the very runs of one that vanished in the same commit was renamed.
   void adopt_renamed(const series_key& key, const core::baseline_entry& entry, std::set<series_key>& gone) {
     const auto old_key = std::find_if(gone.begin(), gone.end(), [&](const series_key& candidate) {
-      return candidate.first == key.first && same_runs(known_.at(candidate).entry, entry);
+      return candidate.first == key.first && known_.at(candidate).entry.has_the_runs_of(entry);
     });
     if (old_key == gone.end()) return;
     known_[key] = known_.at(*old_key);
@@ -129,9 +126,12 @@ class follower {
   // An entry that was pruned and recorded again is still compared with its last state, so no drift is lost that way.
   static void record(followed& series, core::baseline_entry entry, const commit_stamp& stamp) {
     const bool comparable = !series.steps.empty() && core::incomparable_differences(series.entry, entry).empty();
-    const auto change = comparable ? change_in_speed(series.entry, entry) : std::nullopt;
-    if (!comparable || change) {
-      series.steps.push_back({stamp.commit, stamp.date, core::level_us(entry.cards), change, entry.reason});
+    core::history_step added{stamp.commit, stamp.date, core::level_in(entry).value(), {}, entry.reason};
+    if (!comparable) {
+      series.steps.push_back(added);
+    } else if (const auto step = step_between(series.entry, entry)) {
+      if (step->first != 0) added.change = (step->second - step->first) / std::abs(step->first);
+      series.steps.push_back(added);
     }
     series.entry = std::move(entry);
   }

@@ -5,8 +5,9 @@
 #include <iostream>
 #include <set>
 
+#include "comparison/noise.hpp"
 #include "comparison/update.hpp"
-#include "formats/baseline_file.hpp"
+#include "formats/baseline_store.hpp"
 #include "formats/imported.hpp"
 #include "presentation/printable.hpp"
 #include "progress.hpp"
@@ -41,11 +42,21 @@ std::string describe(const core::result& measured, const core::update& done, con
   auto text = formatted("{:<11}{}{}{}", kind_names.at(static_cast<std::size_t>(done.kind)), measured.name,
                         done.detail.empty() ? "" : "  ", done.detail);
   if (done.kind == update_kind::refused) return core::printable(text) + '\n';
-  const auto sense = core::sensitivity_of(*suite.find(measured.id), suite);
-  text = formatted("{}  catches {} ({} on another card or machine)\n", core::printable(text),
-                   core::percent_text(sense.detectable), core::percent_text(sense.detectable_on_new));
+  const auto& entry = *suite.find(measured.id);
+  const auto level = core::level_in(entry);
+  const auto sense = core::sensitivity_of(entry, suite);
+  text = core::printable(text);
+  text += level.value() == 0
+              ? "\n"
+              : formatted("  catches {} ({} on another card or machine)\n", core::percent_text(sense.detectable),
+                          core::percent_text(sense.detectable_on_new));
   auto warnings = measured.warnings;
-  if (!sense.warning.empty()) warnings.push_back(sense.warning);
+  warnings.insert(warnings.end(), done.warnings.begin(), done.warnings.end());
+  if (sense.warning) warnings.push_back(*sense.warning);
+  if (level.set_aside() > 0 && done.kind != update_kind::unchanged) {
+    text += formatted("  note: {} lay far from the others, and will not count\n",
+                      core::counted(level.set_aside(), "disturbed run"));
+  }
   for (const auto& warning : warnings) text += formatted("  warning: {}\n", core::printable(warning));
   return text;
 }
@@ -53,12 +64,12 @@ std::string describe(const core::result& measured, const core::update& done, con
 }  // namespace
 
 int write_baselines(const std::vector<core::result>& results, const fs::path& folder, const write_options& options,
-                    bool chosen) {
+                    bool chosen, const core::policy& rules) {
   auto store = core::baseline_store::locked(folder);
   const auto head = core::revision_at(folder).commit;
-  const core::update_request request{options.reason, today(), options.add, options.force, chosen};
+  const core::update_request request{rules, options.reason, today(), options.add, options.force, chosen};
   std::array<std::size_t, kind_names.size()> counts{};
-  std::set<fs::path> changed;
+  std::size_t files = 0;
   std::set<std::string> warnings;
   std::string log;
   {
@@ -66,22 +77,18 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
     for (std::size_t i = 0; i < results.size(); ++i) {
       working(formatted("comparing {} of {}", i, results.size()));
       auto measured = results[i];
-      if (!measured.skipped.empty()) warnings.insert(formatted("some tests were not measured: {}", measured.skipped));
-      if (!measured.skipped.empty() || (!measured.limit.empty() && measured.error.empty())) continue;
+      if (const auto* skip = measured.skip()) warnings.insert("some tests were not measured: " + skip->why);
+      if (measured.skip() != nullptr || (measured.limit && measured.failure() == nullptr)) continue;
       auto& suite = store.suite(measured.device, measured.id);
       core::fit_to_baseline(measured, suite);
       const auto done = core::apply_result(suite, measured, request);
       ++counts.at(static_cast<std::size_t>(done.kind));
       log += describe(measured, done, suite);
       if (done.kind == update_kind::unchanged || done.kind == update_kind::refused) continue;
-      changed.insert(store.path_of(measured.device, measured.id));
       note_origin(measured, head, warnings);
     }
     // Only now, so that an unreadable baseline leaves every file as it was.
-    for (const auto& path : changed) {
-      working(formatted("writing {}", path.string()));
-      store.save(path);
-    }
+    files = store.save();
   }
 
   std::vector<std::string> totals;
@@ -90,7 +97,7 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
   }
   for (const auto& warning : warnings) log += formatted("warning: {}\n", core::printable(warning));
   std::cout << log << (totals.empty() ? "nothing was measured" : core::join(totals, ", ")) << "; wrote "
-            << core::counted(changed.size(), "file") << " in " << core::display_path(folder) << '\n';
+            << core::counted(files, "file") << " in " << core::display_path(folder) << '\n';
   return totals.empty() || counts.at(static_cast<std::size_t>(update_kind::refused)) > 0 ? gate_fails : gate_holds;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "comparison/differences.hpp"
+#include "comparison/noise.hpp"
 #include "formats/baseline_file.hpp"
 #include "git_log.hpp"
 #include "support/errors.hpp"
@@ -16,38 +17,53 @@ namespace {
 using core::formatted;
 using lines = std::vector<std::string>;
 
-void compare_tolerances(lines& found, const core::tolerance& before, const core::tolerance& now) {
-  if (!(before == now))
-    found.push_back(formatted("tolerance {} -> {}", core::tolerance_text(before), core::tolerance_text(now)));
+void compare_by_hand(lines& found, const core::hand_settings& before, const core::hand_settings& now) {
+  if (!(before.tolerance == now.tolerance)) {
+    found.push_back(formatted("tolerance {} -> {}", tolerance_text(before.tolerance), tolerance_text(now.tolerance)));
+  }
+  if (before.advisory != now.advisory) found.emplace_back(now.advisory ? "made advisory" : "no longer advisory");
 }
 
 std::string spread_text(const core::baseline_entry& entry) {
-  const auto known = core::known_spread(entry);
+  const auto known = core::level_in(entry).known;
   return core::percent_text(std::sqrt(known.process.value + known.card.value));
 }
 
-std::string host_text(const core::baseline_entry& entry) {
-  lines times;
-  for (const auto& card : entry.cards) times.push_back(card.host_us ? core::duration_text(*card.host_us) : "none");
-  return core::join(times, " and ");
+std::string level_text(const core::baseline_entry& entry, const core::quantity& of) {
+  const auto level = core::level_in(entry, of, entry);
+  return level ? core::value_text(of, level->value()) : "none";
+}
+
+void compare_other_quantities(lines& found, const core::baseline_entry& before, const core::baseline_entry& now) {
+  std::set<core::quantity> gating;
+  for (const auto& card : before.cards) {
+    for (const auto& [of, values] : card.values) {
+      if (of.traits().effect == core::effect::fails && !(of == before.headline)) gating.insert(of);
+    }
+  }
+  for (const auto& of : gating) {
+    const auto was = level_text(before, of);
+    if (const auto is = level_text(now, of); was != is)
+      found.push_back(formatted("{} {} -> {}", title_of(of), was, is));
+  }
 }
 
 lines entry_changes(const core::baseline_entry& before, const core::baseline_entry& now) {
   auto found = core::incomparable_differences(before, now);
-  const double was = core::level_us(before.cards);
-  const double is = core::level_us(now.cards);
+  const double was = core::level_in(before).value();
+  const double is = core::level_in(now).value();
   if (was != is || before.run_count() != now.run_count()) {
-    found.push_back(
-        formatted("{} -> {} ({})", core::duration_text(was), core::duration_text(is), core::change_text(is / was - 1)));
+    found.push_back(formatted("{} -> {}{}", value_text(before.headline, was), value_text(now.headline, is),
+                              was == 0 ? "" : formatted(" ({})", core::change_text((is - was) / std::abs(was)))));
   }
   if (spread_text(before) != spread_text(now))
     found.push_back(formatted("spread {} -> {}", spread_text(before), spread_text(now)));
-  if (host_text(before) != host_text(now))
-    found.push_back(formatted("host time {} -> {}", host_text(before), host_text(now)));
-  compare_tolerances(found, before.tolerance, now.tolerance);
+  compare_other_quantities(found, before, now);
+  compare_by_hand(found, before.by_hand, now.by_hand);
   for (auto& line : core::assertion_differences(before.assertion, now.assertion)) found.push_back(std::move(line));
-  const auto only = [](const core::baseline_entry& entry) {
-    return core::baseline_text({"", {}, "", {{entry.id, entry}}});
+  const auto only = [](core::baseline_entry entry) {
+    for (auto& card : entry.cards) card.run_ids.clear();  // they loosen nothing
+    return core::baseline_text({"", {}, {{entry.id, entry}}});
   };
   if (found.empty() && only(before) != only(now)) found.emplace_back("edited");
   if (before.reason != now.reason) found.push_back(formatted("reason: {}", now.reason));
@@ -61,14 +77,14 @@ void compare_suites(lines& found, const std::string& file, const core::baseline_
     if (!changes.empty()) found.push_back(formatted("{} on {}: {}", what, device, core::join(changes, ", ")));
   };
   lines of_suite;
-  compare_tolerances(of_suite, before.tolerance, now.tolerance);
+  compare_by_hand(of_suite, before.by_hand, now.by_hand);
   report(formatted("the suite {}", fs::path(file).stem().string()), of_suite);
   for (const auto& [id, entry] : now.entries) {
     if (const auto* earlier = before.find(id)) {
       report(entry.name, entry_changes(*earlier, entry));
     } else {
-      lines added = {formatted("added at {}", core::duration_text(core::level_us(entry.cards)))};
-      compare_tolerances(added, {}, entry.tolerance);
+      lines added = {formatted("added at {}", level_text(entry, entry.headline))};
+      compare_by_hand(added, {}, entry.by_hand);
       report(entry.name, added);
     }
   }
@@ -77,9 +93,7 @@ void compare_suites(lines& found, const std::string& file, const core::baseline_
   }
 }
 
-}  // namespace
-
-std::vector<std::string> baseline_changes(const fs::path& baselines, const std::string& against) {
+lines baseline_changes(const fs::path& baselines, const std::string& against) {
   // The folder itself may be what the branch deleted.
   auto top = fs::absolute(baselines).lexically_normal();
   while (!fs::is_directory(top)) top = top.parent_path();
@@ -108,13 +122,19 @@ std::vector<std::string> baseline_changes(const fs::path& baselines, const std::
   return found;
 }
 
-void add_policy_changes(core::gate_report& report, const core::policy& rules) {
+}  // namespace
+
+void add_branch_changes(core::gate_report& report, const std::set<std::string>& folders, const core::settings& given) {
   auto& found = report.baseline_changes;
+  for (const auto& folder : folders) {
+    for (auto& line : baseline_changes(folder, given.against.value())) found.push_back(std::move(line));
+  }
+  const auto& rules = given.policy;
   if (!(rules.tolerance == core::tolerance{})) {
     found.push_back(formatted("every tolerance is overridden with {}", core::tolerance_text(rules.tolerance)));
   }
   for (const auto& item : report.results) {
-    if (!item.baseline || item.result.runs.empty()) continue;
+    if (!item.baseline || item.result.runs().empty()) continue;
     const auto changes = core::assertion_differences(item.baseline->assertion, item.result.assertion);
     if (!changes.empty())
       found.push_back(formatted("{}, in its source: {}", item.result.name, core::join(changes, ", ")));

@@ -1,19 +1,16 @@
-// A pull request can loosen its own gate. These say how, for the reviewer.
+// A pull request can loosen its own gate. This says how, for the reviewer.
 #pragma once
 
+#include <set>
 #include <string>
-#include <vector>
 
 #include "commands.hpp"
-#include "comparison/policy.hpp"
 #include "model/verdict.hpp"
 
 namespace cugate::cli {
 
-/// Every entry and tolerance in `baselines` that differs from the git revision `against`, a line each.
-std::vector<std::string> baseline_changes(const fs::path& baselines, const std::string& against);
-
-/// Adds what is tolerated outside the baselines: by the tests' source, and by the run's settings.
-void add_policy_changes(core::gate_report& report, const core::policy& rules);
+/// Adds a line for every entry and tolerance in the baseline `folders` that differs from the revision `given.against`,
+/// and for what is tolerated outside them: by the tests' source, and by the run's settings.
+void add_branch_changes(core::gate_report& report, const std::set<std::string>& folders, const core::settings& given);
 
 }  // namespace cugate::cli

@@ -1,9 +1,13 @@
 #include "build_tree.hpp"
 
+#include <iostream>
+
+#include "evidence/worker.hpp"
+#include "presentation/printable.hpp"
+#include "support/cpu.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
-#include "workers/results_folder.hpp"
-#include "workers/worker.hpp"
 
 namespace cugate::cli {
 namespace {
@@ -12,7 +16,7 @@ using core::formatted;
 
 // The source folder on the first line, then a target's name and its executable on alternate lines.
 std::vector<std::string> manifest_of(const build_options& build) {
-  const auto folder = fs::path(build.folder) / "CMakeFiles" / "cugate";
+  const auto folder = core::private_folder(build.folder);
   const auto manifests = core::files_below(folder, {".targets"});
   if (manifests.empty()) {
     throw core::input_error(
@@ -26,24 +30,65 @@ std::vector<std::string> manifest_of(const build_options& build) {
   return core::split(core::read_file(chosen), '\n');
 }
 
-}  // namespace
+// Where, by which CMake and on which machine the tree was configured. Version 1.0 did not say.
+struct origin {
+  fs::path build;
+  std::string cmake;
+  std::string host;
+};
 
-build_tree locate_build(const build_options& build) {
-  return {{}, {}, core::results_in(fs::absolute(build.folder)), manifest_of(build).at(0)};
+origin origin_of(const build_options& build) {
+  const auto path = core::private_folder(build.folder) / "origin";
+  if (!fs::exists(path)) return {fs::absolute(build.folder), "cmake", core::host_name()};
+  auto lines = core::split(core::read_file(path), '\n');
+  lines.resize(3);
+  return {lines[0], lines[1], lines[2]};
 }
 
-build_tree read_build(const build_options& build, bool forgiving) {
-  auto tree = locate_build(build);
+}  // namespace
+
+core::build_location locate_build(const build_options& build) {
+  const auto source = manifest_of(build).at(0);
+  return {origin_of(build).build, source, build.folder};
+}
+
+build_tree read_build(const build_options& build, const core::settings& given, bool allow_unlisted) {
+  build_tree tree{locate_build(build), {}, {}};
   const auto lines = manifest_of(build);
   for (std::size_t i = 1; i + 1 < lines.size(); i += 2) {
     try {
-      tree.targets.push_back(core::inventory_of(lines[i + 1]));
+      tree.targets.push_back(core::inventory_of(tree.location.of(lines[i + 1]), given));
     } catch (const core::input_error&) {
-      if (!forgiving) throw;
+      if (!allow_unlisted) throw;
       tree.unlisted.insert(lines[i]);
     }
   }
   return tree;
+}
+
+build_tree read_current_build(const build_options& build, const core::settings& given) {
+  const auto location = locate_build(build);
+  const auto configured = origin_of(build);
+  // CMake cannot build a tree that was moved, and another machine may have no compiler.
+  if (location.has_moved() || configured.host != core::host_name()) {
+    std::cerr << core::printable(formatted(
+                     "warning: {} was built elsewhere, so it is not rebuilt, and may be out of date", build.folder))
+              << '\n';
+    return read_build(build, given);
+  }
+  core::command make{{configured.cmake, "--build", location.build()}, {}, std::chrono::hours(12)};
+  if (!build.config.empty()) make.words.insert(make.words.end(), {"--config", build.config});
+  make.words.emplace_back("--target");
+  const auto lines = manifest_of(build);
+  for (std::size_t i = 1; i + 1 < lines.size(); i += 2) {
+    if (!fs::exists(lines[i + 1])) throw core::input_error(lines[i + 1] + " is not built");
+    make.words.push_back(lines[i]);
+  }
+  if (const auto ended = core::run_process(make); !ended.succeeded()) {
+    throw core::input_error(formatted("{} is out of date, and rebuilding it failed: cmake --build {}", build.folder,
+                                      ended.ending_and_cause()));
+  }
+  return read_build(build, given);
 }
 
 std::set<std::string> baseline_folders(const build_tree& tree) {

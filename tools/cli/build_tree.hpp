@@ -8,20 +8,21 @@
 #include "commands.hpp"
 #include "model/baseline.hpp"
 #include "model/inventory.hpp"
+#include "project/build_location.hpp"
 
 namespace cugate::cli {
 
 struct build_tree {
+  core::build_location location;
   std::vector<core::inventory> targets;
   std::set<std::string> unlisted;  // targets that are unbuilt or cannot list their tests
-  fs::path results;
-  fs::path source;
 };
 
-/// Without the targets, which takes a process each.
-build_tree locate_build(const build_options& build);
-/// Throws if a target cannot list its tests, unless `forgiving`.
-build_tree read_build(const build_options& build, bool forgiving = false);
+core::build_location locate_build(const build_options& build);
+/// Starts a process for each target. Throws if one cannot list its tests, unless `allow_unlisted`.
+build_tree read_build(const build_options& build, const core::settings& given, bool allow_unlisted = false);
+/// The same, after building what is out of date: measuring an old executable would vouch for code that never ran.
+build_tree read_current_build(const build_options& build, const core::settings& given);
 
 std::set<std::string> baseline_folders(const build_tree& tree);
 

@@ -3,74 +3,76 @@
 #include "branch_diff.hpp"
 #include "commands.hpp"
 #include "comparison/judge.hpp"
-#include "formats/baseline_file.hpp"
+#include "formats/baseline_store.hpp"
 #include "formats/imported.hpp"
 #include "presentation/message.hpp"
 #include "progress.hpp"
 #include "publish.hpp"
 #include "selection.hpp"
 #include "support/text.hpp"
-#include "support/variables.hpp"
 
 namespace cugate::cli {
 namespace {
 
 using core::formatted;
 
-std::string accept_command(const input_options& input) {
-  const auto runner = core::variable("CUGATE_RUNNER");  // part of the device's name in other tools' files
-  auto command = formatted("{}cugate accept", runner ? formatted("CUGATE_RUNNER={} ", core::shell_word(*runner)) : "");
+std::string accept_command(const input_options& input, const core::settings& given) {
+  auto command = given.as_command_prefix() + "cugate accept";
   for (const auto& path : input.paths) command += ' ' + core::shell_word(path);
   for (const double percentile : input.percentiles) command += " --percentile " + core::shortest(percentile);
   return command;
 }
 
-void add_missing_results(core::gate_report& report, core::baseline_store& store, const name_filter& wanted,
-                         const core::policy& rules) {
+void add_missing(core::gate_report& report, core::baseline_store& store, const input_options& input,
+                 const core::policy& rules) {
+  // A lost shard may have been the only one of its device.
+  for (const auto& path : input.paths) {
+    if (fs::is_directory(path) && core::files_below(path, {".json", ".jsonl"}).empty()) {
+      report.problems.push_back(formatted("{} holds no results, so the run is not complete", path));
+    }
+  }
+  const name_filter wanted(input.only);
   std::map<std::string, std::set<core::identity>> seen;
-  for (auto& item : report.results) {
-    item.verdict.fails |= item.verdict.kind == core::outcome::skipped && item.result.required && item.verdict.gating;
+  for (const auto& item : report.results) {
     if (!item.result.device.empty()) seen[item.result.device].insert(item.result.id);
   }
-  for (const auto& [device, ids] : seen) {
-    for (const auto* suite : store.suites_of(device)) {
-      for (const auto& [id, entry] : suite->entries) {
-        if (ids.count(id) != 0 || !wanted(entry.name)) continue;
-        auto missing = core::unmeasured_result(entry, device, "it has a baseline and no result");
-        report.results.push_back(core::judge_against(std::move(missing), *suite, rules));
-        report.results.back().verdict.fails = true;
-      }
+  for (const auto& on_device : seen) {
+    const auto why_missing = [&](const core::baseline_entry& entry) -> std::optional<std::string> {
+      if (on_device.second.count(entry.id) != 0 || !wanted(entry.name)) return std::nullopt;
+      return "it has a baseline and no result";
+    };
+    for (const auto* suite : store.suites_of(on_device.first)) {
+      for (auto& item : core::judge_missing(*suite, rules, why_missing)) report.results.push_back(std::move(item));
     }
   }
 }
 
 }  // namespace
 
-int check(const check_options& options) {
+int check(const check_options& options, const core::settings& read) {
   require_folder(options.baselines, "--baselines");
-  const auto rules = policy_with(options.tolerance);
+  auto given = with_tolerance(read, options.tolerance);
+  given.policy.complete = options.complete;
+  if (!options.against.empty()) given.against = options.against;
   core::baseline_store store(options.baselines);
   core::gate_report report;
-  report.strict = rules.strict;
+  report.strict = given.policy.strict;
   {
     progress working;
-    auto results = selected_results(options.input);
-    const auto accept = accept_command(options.input);
+    auto results = selected_results(options.input, given);
+    const auto accept = accept_command(options.input, given);
     report.results.reserve(results.size());
     for (auto& measured : results) {
       working(formatted("judging {} of {}", report.results.size(), results.size()));
       const auto& suite = store.suite(measured.device, measured.id);
       core::fit_to_baseline(measured, suite);
-      report.results.push_back(core::judge_against(std::move(measured), suite, rules));
+      report.results.push_back(core::judge_against(std::move(measured), suite, given.policy));
       core::offer_accept(report.results.back(), accept, options.baselines);
     }
   }
-  if (options.complete) add_missing_results(report, store, name_filter(options.input.only), rules);
+  if (options.complete) add_missing(report, store, options.input, given.policy);
   core::require_a_comparison(report);
-  if (!options.against.empty()) {
-    report.baseline_changes = baseline_changes(options.baselines, options.against);
-    add_policy_changes(report, rules);
-  }
+  if (given.against) add_branch_changes(report, {options.baselines}, given);
   return publish(report, options.output);
 }
 

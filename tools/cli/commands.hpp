@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "settings/settings.hpp"
 #include "support/files.hpp"
 
 namespace cugate::cli {
@@ -46,14 +47,14 @@ struct record_options {
   unsigned runs = 10;
   bool local = false;
 };
-int record(const record_options& options);
+int record(const record_options& options, const core::settings& given);
 
 struct accept_options {
   input_options input;
   write_options write;
   std::string baselines;
 };
-int accept(const accept_options& options);
+int accept(const accept_options& options, const core::settings& given);
 
 struct check_options {
   input_options input;
@@ -63,7 +64,7 @@ struct check_options {
   std::string against;
   bool complete = false;
 };
-int check(const check_options& options);
+int check(const check_options& options, const core::settings& read);
 
 struct ab_options {
   std::string base;
@@ -74,14 +75,14 @@ struct ab_options {
   std::string tolerance;
   bool gate_advisory = false;
 };
-int ab(const ab_options& options);
+int ab(const ab_options& options, const core::settings& read);
 
 struct audit_options {
   build_options build;
   std::string baselines;
   std::vector<std::string> results;
 };
-int audit(const audit_options& options);
+int audit(const audit_options& options, const core::settings& given);
 
 struct prune_options {
   build_options build;
@@ -89,7 +90,7 @@ struct prune_options {
   std::string only;
   std::string device;
 };
-int prune(const prune_options& options);
+int prune(const prune_options& options, const core::settings& given);
 
 struct rename_options {
   std::string baselines;
@@ -97,7 +98,7 @@ struct rename_options {
   std::string to;
   bool target = false;
 };
-int rename(const rename_options& options);
+int rename(const rename_options& options, const core::settings& given);
 
 struct show_options {
   std::vector<std::string> paths;
@@ -108,7 +109,7 @@ struct show_options {
   std::string format = "text";
   bool samples = false;
 };
-int show(const show_options& options);
+int show(const show_options& options, const core::settings& given);
 
 struct history_options {
   std::string baselines;
@@ -117,13 +118,13 @@ struct history_options {
   std::string only;
   std::string json;
 };
-int history(const history_options& options);
+int history(const history_options& options, const core::settings& given);
 
 struct ctest_options {
   build_options build;
   std::string step;
   std::string executable;
 };
-int ctest_step(const ctest_options& options);
+int ctest_step(const ctest_options& options, const core::settings& given);
 
 }  // namespace cugate::cli

@@ -1,4 +1,6 @@
 // What CTest runs before and after the perf tests, as a fixture, so that a plain `ctest -L perf` is a whole gate.
+#include <unistd.h>
+
 #include <algorithm>
 #include <iostream>
 
@@ -6,133 +8,105 @@
 #include "build_tree.hpp"
 #include "commands.hpp"
 #include "comparison/judge.hpp"
-#include "formats/baseline_file.hpp"
+#include "evidence/worker.hpp"
 #include "formats/inputs.hpp"
 #include "formats/result_file.hpp"
+#include "orphans.hpp"
 #include "presentation/ci_outputs.hpp"
 #include "presentation/message.hpp"
 #include "presentation/summary.hpp"
+#include "project/build_judge.hpp"
+#include "project/ctest_run.hpp"
 #include "publish.hpp"
-#include "support/cpu.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
-#include "support/variables.hpp"
-#include "workers/build_judge.hpp"
-#include "workers/results_folder.hpp"
-#include "workers/worker.hpp"
 
 namespace cugate::cli {
 namespace {
 
 using core::formatted;
 
-fs::path summary_folder(const build_tree& tree) { return tree.results.parent_path() / "cugate-summary"; }
-
-void judge_results(core::gate_report& report, const build_tree& tree, core::build_judge& judge) {
+void judge_results(core::gate_report& report, const build_tree& tree, const std::string& config,
+                   const core::settings& given) {
+  core::build_judge judge(given, core::own_executable(), tree.location, config);
   std::map<std::string, fs::path> folders;
   for (const auto& target : tree.targets) folders[target.target] = target.baselines;
-  for (auto& measured : core::read_results({tree.results})) {
+  for (auto& measured : core::read_results({tree.location.results()}, given)) {
     const auto& folder = folders[measured.id.target];
     report.results.push_back(judge(folder, std::move(measured)));
   }
 }
 
-// From the executables' lists and not from what ran, so that a deliberate subset has none. Returns whether one fails.
-bool add_orphans(core::gate_report& report, const build_tree& tree, const core::policy& rules) {
-  std::set<std::string> devices = {core::cpu_device()};
-  for (const auto& item : report.results) {
-    if (!item.result.device.empty()) devices.insert(item.result.device);
-  }
-  bool fails = false;
-  for (const auto& folder : baseline_folders(tree)) {
-    const orphan_finder orphan(tree, folder);
-    core::baseline_store store(folder);
-    for (const auto& device : devices) {
-      for (const auto* suite : store.suites_of(device)) {
-        for (const auto& [id, entry] : suite->entries) {
-          if (orphan(id) == orphan_kind::none) continue;
-          auto missing = core::unmeasured_result(entry, device, orphan_reason(orphan(id), id));
-          report.results.push_back(core::judge_against(std::move(missing), *suite, rules));
-          // Among the results too, so that checking a CI artifact finds it again.
-          core::write_result(tree.results, report.results.back());
-          fails |= report.results.back().verdict.fails;
-        }
-      }
-    }
-  }
-  return fails;
-}
-
-void add_branch_changes(core::gate_report& report, const build_tree& tree, const core::policy& rules) {
-  const auto against = core::variable("CUGATE_AGAINST");
-  if (!against) return;
-  for (const auto& folder : baseline_folders(tree)) {
-    for (auto& line : baseline_changes(folder, *against)) report.baseline_changes.push_back(std::move(line));
-  }
-  add_policy_changes(report, rules);
-}
-
-int ctest_begin(const build_options& build) {
-  const auto tree = locate_build(build);
-  fs::remove_all(summary_folder(tree));
-  core::begin_ctest_run(tree.results, core::revision_at(tree.source));
-  return gate_holds;
-}
-
-int ctest_unlisted(const build_options& build, const std::string& executable) {
+int ctest_unlisted(const build_options& build, const std::string& executable, const core::settings& given) {
   const auto name = fs::path(executable).filename().string();
   auto broken = core::result_for_test({name, {name, name, {}, "", ""}});
   try {
-    core::inventory_of(executable);
-    broken.error = formatted("{} could not list its tests when CTest started", executable);
+    core::inventory_of(executable, given);
+    broken.state = core::failed{executable + " could not list its tests when CTest started"};
   } catch (const core::input_error& failure) {
-    broken.error = failure.what();
+    broken.state = core::failed{failure.what()};
   }
   const auto item = core::judge_against(broken, {}, {});
-  core::write_result(locate_build(build).results, item);
+  core::write_result(locate_build(build).results(), item);
   std::cout << core::verdict_message(item) << '\n';
   return gate_fails;
 }
 
-int ctest_summary(const build_options& build) {
-  const auto tree = read_build(build, true);
-  if (!core::ctest_run_revision(tree.results)) {
+// It fails for every failure that CTest has not already heard of from a test, so the two cannot disagree.
+int ctest_summary(const build_options& build, const core::settings& given) {
+  const auto run = core::ctest_run::find(locate_build(build), given.ctest_run);
+  if (!run) {
     std::cout << "No perf test ran before this summary, and results of an earlier run do not count: ctest -L perf\n";
     return gate_fails;
   }
-  fs::current_path(tree.source);  // commands are shown as they are typed there
-  core::build_judge judge(core::own_executable(), tree.results.parent_path(), build.config);
-  const auto& rules = judge.rules();
+  const auto tree = read_build(build, given, true);
+  const auto results = tree.location.results();
+  fs::current_path(tree.location.source());  // commands are shown as they are typed there
 
   core::gate_report report;
-  report.strict = rules.strict;
-  bool orphan_fails = false;
+  report.strict = given.policy.strict;
+  std::vector<core::judged> orphans;
   try {
-    judge_results(report, tree, judge);
+    judge_results(report, tree, build.config, given);
     core::require_a_comparison(report);
-    orphan_fails = add_orphans(report, tree, rules);
-    add_branch_changes(report, tree, rules);
+    orphans = judge_orphans(tree, report.results, given);
+    if (given.against) add_branch_changes(report, baseline_folders(tree), given);
   } catch (const core::input_error& failure) {
     report.problems.emplace_back(failure.what());
   }
+  report.results.insert(report.results.end(), orphans.begin(), orphans.end());
 
-  const auto folder = summary_folder(tree);
+  const auto never_ended = run->tests_that_never_ended();
+  for (const auto& test : never_ended) {
+    const auto is_its_failure = [&](const core::judged& item) {
+      return item.verdict.fails && item.result.test_case == test;
+    };
+    if (std::any_of(report.results.begin(), report.results.end(), is_its_failure)) continue;
+    report.problems.push_back(
+        formatted("{} ended its process outside the test, as by exit(), a crash or a timeout", test));
+  }
+  const bool all_reported = std::all_of(report.results.begin(), report.results.end(), [&](const core::judged& item) {
+    return !item.verdict.fails || core::holds_failure(results, item.result.id.target, item.result.test_case);
+  });
+  // Among the results too, so that checking a CI artifact finds them again.
+  for (const auto& orphan : orphans) core::write_result(results, orphan);
+
+  const auto folder = tree.location.summary();
   publish(report, {folder / "verdicts.json", folder / "summary.md", folder / "junit.xml", false});
   core::write_file(folder / "summary.txt", core::summary_text(report));
   core::write_file(folder / "annotations.txt", core::annotations(report));
-  // A failed measurement has failed its own test. This one fails for what no test can see.
-  const bool unfinished = std::any_of(report.results.begin(), report.results.end(), [](const core::judged& item) {
-    return item.result.error == core::unfinished_error;  // with _exit(0), CTest takes it for a pass
-  });
-  return orphan_fails || unfinished || !report.problems.empty() ? gate_fails : gate_holds;
+  return all_reported && never_ended.empty() && report.problems.empty() ? gate_holds : gate_fails;
 }
 
 }  // namespace
 
-int ctest_step(const ctest_options& options) {
-  if (options.step == "begin") return ctest_begin(options.build);
-  if (options.step == "unlisted") return ctest_unlisted(options.build, options.executable);
-  return ctest_summary(options.build);
+int ctest_step(const ctest_options& options, const core::settings& given) {
+  if (options.step == "unlisted") return ctest_unlisted(options.build, options.executable, given);
+  if (options.step == "summary") return ctest_summary(options.build, given);
+  const auto tree = locate_build(options.build);
+  core::ctest_run::begin(tree, given.ctest_run, getppid(), core::revision_at(tree.source()));
+  return gate_holds;
 }
 
 }  // namespace cugate::cli

@@ -20,46 +20,49 @@ using core::formatted;
 // The runs of one measurement at one commit, or in one file if they name no commit.
 struct kept_point {
   core::kept_result result;
-  std::map<std::pair<std::string, std::string>, double> times_by_run;
+  std::map<std::pair<std::string, std::string>, double> values_by_run;
 };
 
 using kept_points = std::map<series_map::key_type, std::vector<kept_point>>;
 
-void gather(kept_points& points, series_map& all, const std::string& given, progress& working) {
+void gather(kept_points& points, series_map& all, const std::string& path, const core::settings& given,
+            progress& working) {
   const auto files =
-      fs::is_directory(given) ? core::files_below(given, {".json", ".jsonl"}) : std::vector<fs::path>{given};
+      fs::is_directory(path) ? core::files_below(path, {".json", ".jsonl"}) : std::vector<fs::path>{path};
   std::map<std::pair<series_map::key_type, std::string>, std::size_t> places;
   for (const auto& file : files) {
     working(formatted("reading {}", file.string()));
-    for (const auto& measured : core::read_results_by_commit(file)) {
-      if (measured.runs.empty()) continue;
+    core::read_each_result(file, given, [&](const core::result& measured) {
+      if (measured.runs().empty()) return;
       const series_map::key_type key{measured.device, measured.id};
-      all.try_emplace(key, core::history_series{measured.name, measured.id, measured.device, {}, {}});
+      all.try_emplace(key,
+                      core::history_series{measured.name, measured.id, measured.headline, measured.device, {}, {}});
       auto& list = points[key];
       const auto place =
           places.try_emplace({key, measured.commit.empty() ? file.string() : measured.commit}, list.size());
       if (place.second) list.push_back({{file.string(), measured.commit, "", 0}, {}});
-      for (const auto& taken : measured.runs)
-        list[place.first->second].times_by_run[{taken.id, taken.card}] = taken.time_us;
-    }
+      for (const auto& taken : measured.runs())
+        list[place.first->second].values_by_run[{taken.id, taken.card}] = taken.values.at(measured.headline);
+    });
   }
 }
 
-void add_kept_results(series_map& all, const history_options& options, const std::optional<commit_stamp>& since) {
+void add_kept_results(series_map& all, const history_options& options, const std::optional<commit_stamp>& since,
+                      const core::settings& given) {
   kept_points points;
   progress working;
-  for (const auto& given : options.results) gather(points, all, given, working);
+  for (const auto& path : options.results) gather(points, all, path, given, working);
   std::map<std::string, std::optional<commit_stamp>> stamps = {{"", std::nullopt}};
   for (auto& [key, list] : points) {
     auto& series = all.at(key);
-    for (auto& [kept, times_by_run] : list) {
+    for (auto& [kept, values_by_run] : list) {
       if (stamps.count(kept.commit) == 0) stamps[kept.commit] = find_commit(options.baselines, kept.commit);
       const auto& stamp = stamps.at(kept.commit);
       if (stamp && since && stamp->seconds < since->seconds) continue;
-      std::vector<double> times;
-      times.reserve(times_by_run.size());
-      for (const auto& item : times_by_run) times.push_back(item.second);
-      series.results.push_back({kept.source, kept.commit, stamp ? stamp->date : "", core::median(times)});
+      std::vector<double> values;
+      values.reserve(values_by_run.size());
+      for (const auto& item : values_by_run) values.push_back(item.second);
+      series.results.push_back({kept.source, kept.commit, stamp ? stamp->date : "", core::median(values)});
     }
     // Those with no date keep their order, after the others.
     const auto when = [&stamps](const core::kept_result& kept) {
@@ -71,7 +74,7 @@ void add_kept_results(series_map& all, const history_options& options, const std
 
 }  // namespace
 
-int history(const history_options& options) {
+int history(const history_options& options, const core::settings& given) {
   require_folder(options.baselines, "--baselines");
   const name_filter wanted(options.only);
   std::optional<commit_stamp> since;
@@ -80,7 +83,7 @@ int history(const history_options& options) {
   if (!since && core::git(options.baselines, {"rev-parse", "--is-shallow-repository"}) == "true\n") {
     std::cerr << "warning: this clone is shallow, so earlier steps are missing; run git fetch --unshallow\n";
   }
-  add_kept_results(all, options, since);
+  add_kept_results(all, options, since, given);
 
   core::history past{options.since, {}};
   for (auto& [key, series] : all) {

@@ -22,11 +22,13 @@ class command_line {
   /// Returns the subcommand and the options that it fills.
   template <class Options>
   std::pair<CLI::App&, Options&> add(const char* name, const char* purpose, const char* example,
-                                     int (*command)(const Options&)) {
+                                     int (*command)(const Options&, const core::settings&)) {
     auto options = std::make_shared<Options>();
     auto* sub = app_.add_subcommand(name, purpose);
     sub->footer(std::string("Example: cugate ") + name + ' ' + example);
-    sub->callback([this, options, command] { chosen_ = [options, command] { return command(*options); }; });
+    sub->callback([this, options, command] {
+      chosen_ = [options, command] { return command(*options, core::read_settings()); };
+    });
     return {*sub, *options};
   }
 
@@ -121,8 +123,7 @@ void add_check(command_line& line) {
   add_baselines(sub, options.baselines)->required();
   add_tolerance(sub, options.tolerance);
   sub.add_flag("--complete", options.complete, "Fail if a baseline of a measured device has no result");
-  sub.add_option("--against", options.against, "List baselines and tolerances that differ from this git revision")
-      ->envname("CUGATE_AGAINST");
+  sub.add_option("--against", options.against, "List baselines and tolerances that differ from this git revision");
   add_output(sub, options.output);
 }
 
@@ -170,7 +171,7 @@ void add_show(command_line& line) {
   sub.add_option("results", options.paths, results_help)->required();
   add_only(sub, options.only);
   sub.add_option("--as", options.as, "What the cells hold; peak is the share of the device's bandwidth")
-      ->check(CLI::IsMember(core::quantities()))
+      ->check(CLI::IsMember(core::views()))
       ->capture_default_str();
   sub.add_option("--down", options.down, "The axis of the rows; by default all but the one across");
   sub.add_option("--across", options.across,
@@ -210,7 +211,9 @@ int main(int argc, char** argv) try {
                          add_history, add_ctest_step}) {
     add(line);
   }
-  return line.run(argc, argv);
+  const int status = line.run(argc, argv);
+  if (!std::cout.flush()) throw std::runtime_error("cannot write the output; is the disk full?");
+  return status;
 } catch (const std::exception& failure) {
   for (const auto& line : cugate::core::split(cugate::core::formatted("cugate: {}", failure.what()), '\n')) {
     std::cerr << cugate::core::printable(line) << '\n';

@@ -2,7 +2,7 @@
 
 #include "build_tree.hpp"
 #include "commands.hpp"
-#include "formats/baseline_file.hpp"
+#include "formats/baseline_store.hpp"
 #include "presentation/printable.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
@@ -15,8 +15,8 @@ template <class Predicate>
 std::size_t remove_entries(const fs::path& folder, const name_filter& on_device, Predicate doomed) {
   auto store = core::baseline_store::locked(folder);
   std::size_t removed = 0;
-  for (auto& [path, suite] : store.all()) {
-    const auto before = removed;
+  for (auto* stored : store.all()) {
+    auto& suite = *stored;
     for (auto at = suite.entries.begin(); at != suite.entries.end() && on_device(suite.device);) {
       if (doomed(at->second)) {
         std::cout << core::printable(core::formatted("removed  {} on {}", at->second.name, suite.device)) << '\n';
@@ -26,20 +26,20 @@ std::size_t remove_entries(const fs::path& folder, const name_filter& on_device,
         ++at;
       }
     }
-    if (removed > before) store.save(path);
   }
+  store.save();
   return removed;
 }
 
 }  // namespace
 
-int prune(const prune_options& options) {
+int prune(const prune_options& options, const core::settings& given) {
   const name_filter wanted(options.only);
   const name_filter on_device(options.device);
   const bool chosen = !options.only.empty() || !options.device.empty();
   std::size_t removed = 0;
   if (!options.build.folder.empty()) {
-    const auto tree = read_build(options.build);
+    const auto tree = read_current_build(options.build, given);
     for (const auto& folder : baseline_folders(tree)) {
       const orphan_finder orphan(tree, folder);
       removed += remove_entries(folder, on_device, [&](const core::baseline_entry& entry) {

@@ -8,10 +8,9 @@
 
 namespace cugate::cli {
 
-core::policy policy_with(const std::string& tolerance) {
-  auto rules = core::policy_from_environment();
-  if (!tolerance.empty()) rules.tolerance = core::parse_tolerance(tolerance);
-  return rules;
+core::settings with_tolerance(core::settings given, const std::string& tolerance) {
+  if (!tolerance.empty()) given.policy.tolerance = core::parse_tolerance(tolerance);
+  return given;
 }
 
 int publish(const core::gate_report& report, const output_options& output) {

@@ -5,83 +5,72 @@
 #include "build_tree.hpp"
 #include "commands.hpp"
 #include "comparison/differences.hpp"
-#include "formats/baseline_file.hpp"
-#include "formats/inputs.hpp"
+#include "comparison/noise.hpp"
+#include "comparison/update.hpp"
+#include "evidence/worker.hpp"
+#include "formats/baseline_store.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
-#include "workers/results_folder.hpp"
-#include "workers/worker.hpp"
 
 namespace cugate::cli {
 namespace {
 
 using core::formatted;
-using results = std::vector<core::result>;
-
-template <class Predicate>
-std::vector<core::test_case> tests_with(const std::vector<core::test_case>& tests, const results& measured,
-                                        Predicate holds) {
-  std::set<std::string> names;
-  for (const auto& item : measured) {
-    if (holds(item)) names.insert(item.test_case);
-  }
-  std::vector<core::test_case> chosen;
-  std::copy_if(tests.begin(), tests.end(), std::back_inserter(chosen),
-               [&names](const core::test_case& test) { return names.count(test.name) != 0; });
-  return chosen;
-}
-
-bool has_error(const core::result& measured) { return !measured.error.empty(); }
 
 class recorder {
  public:
-  recorder(const core::inventory& target, const record_options& options)
-      : target_(target),
-        options_(options),
-        checked_in_(target.baselines),
-        local_(core::local_baselines(target.results)) {}
+  recorder(const core::inventory& target, const core::build_location& tree, const record_options& options)
+      : target_(target), options_(options), checked_in_(target.baselines), local_(tree.local_baselines()) {}
 
-  results measure(std::vector<core::test_case> tests) {
-    core::result_set gathered;
-    std::map<std::string, std::string> errors;  // by test
+  std::vector<core::result> measure(core::evidence_pool pool) {
     progress working;
-    for (unsigned run = 1; run <= options_.runs && !tests.empty(); ++run) {
-      working(
-          formatted("{}: run {} of {}, {}", target_.target, run, options_.runs, core::counted(tests.size(), "test")));
-      // In a new order each time, so that what a neighbour leaves behind counts as spread and not as level.
-      auto measured =
-          core::run_in_company({{target_.executable}, tests, core::worker_task::measure, target_.source, run});
-      for (const auto& item : measured) {
-        if (has_error(item)) errors.emplace(item.test_case, item.error);
-      }
-      measured.erase(std::remove_if(measured.begin(), measured.end(), [&](const auto& it) { return !is_wanted(it); }),
-                     measured.end());
-      tests = tests_with(tests, measured, [](const core::result& item) {
-        return !item.runs.empty() && item.limit.empty() && core::value_or(item.setup, "build") != "debug";
-      });
-      for (auto& item : measured) gathered.add(std::move(item));
-    }
-    auto all = gathered.take();
-    // A test that crashed in one process has no measurement there to void those of the others.
-    for (auto& item : all) {
-      if (has_error(item) || errors.count(item.test_case) == 0) continue;
-      item.error = errors.at(item.test_case);
-      item.runs.clear();
-    }
-    if (target_.needs_gpu && !tests.empty()) {
+    core::gather({&pool}, 0, [&](std::size_t runs) {
+      auto tests =
+          runs == 0 ? pool.tests() : tests_where(pool, [&](const auto& so_far) { return wants_run(so_far, runs); });
+      working(formatted("{}: run {} of {}, {}", target_.target, runs + 1, options_.runs,
+                        core::counted(tests.size(), "test")));
+      return tests;
+    });
+    if (target_.needs_gpu) {
       working(formatted("{}: listing kernels", target_.target));
-      core::attach_diagnoses(
-          all, core::run_worker({{target_.executable}, tests, core::worker_task::diagnose, target_.source}));
+      pool.diagnose(tests_where(pool, [this](const auto& measured) { return can_be_recorded(measured); }));
     }
-    return all;
+    auto results = pool.results();
+    results.erase(std::remove_if(results.begin(), results.end(), [this](const auto& it) { return !is_wanted(it); }),
+                  results.end());
+    return results;
   }
 
  private:
+  template <class Predicate>
+  static core::test_set tests_where(const core::evidence_pool& pool, Predicate holds) {
+    core::test_set tests;
+    for (const auto& test : pool.tests()) {
+      const auto& results = pool.results_of(test);
+      if (std::any_of(results.begin(), results.end(), holds)) tests.insert(test);
+    }
+    return tests;
+  }
+
+  bool can_be_recorded(const core::result& measured) {
+    return !measured.runs().empty() && !measured.limit && !measured.setup.debug_build && is_wanted(measured);
+  }
+
+  // A run that was disturbed is taken again, up to a third as many in all.
+  bool wants_run(const core::result& so_far, std::size_t runs) {
+    if (!can_be_recorded(so_far)) return false;
+    if (runs < options_.runs) return true;
+    if (runs >= options_.runs + options_.runs / 3 || core::why_refused(so_far) || so_far.assertion.advisory)
+      return false;
+    const auto entry = core::entry_from(so_far);
+    return entry.run_count() - core::level_in(entry).set_aside() < options_.runs;
+  }
+
   bool is_wanted(const core::result& measured) {
     if (!options_.local) return true;
-    if (measured.runs.empty() || !measured.limit.empty() || checked_in_.knows(measured.device)) return false;
+    if (measured.runs().empty() || measured.limit || checked_in_.knows(measured.device)) return false;
     const auto* entry = local_.suite(measured.device, measured.id).find(measured.id);
     return entry == nullptr || !core::incomparable_differences(*entry, measured).empty();
   }
@@ -94,18 +83,19 @@ class recorder {
 
 }  // namespace
 
-int record(const record_options& options) {
+int record(const record_options& options, const core::settings& given) {
   const name_filter wanted(options.only);
-  const auto tree = read_build(options.build);
-  std::map<fs::path, results> by_folder;
+  const auto tree = read_current_build(options.build, given);
+  std::map<fs::path, std::vector<core::result>> by_folder;
   bool matched = false;
   for (const auto& target : tree.targets) {
-    std::vector<core::test_case> tests;
-    std::copy_if(target.tests.begin(), target.tests.end(), std::back_inserter(tests),
-                 [&wanted](const core::test_case& test) { return wanted(test.name); });
+    const auto tests = tests_matching(target, wanted);
     matched |= !tests.empty();
-    const auto folder = options.local ? core::local_baselines(tree.results) : fs::path(target.baselines);
-    for (auto& item : recorder(target, options).measure(tests)) by_folder[folder].push_back(std::move(item));
+    auto source =
+        std::make_unique<core::worker_source>(given, std::vector{target.executable}, tree.location.source(), true);
+    const auto folder = options.local ? tree.location.local_baselines() : fs::path(target.baselines);
+    for (auto& item : recorder(target, tree.location, options).measure({std::move(source), tests}))
+      by_folder[folder].push_back(std::move(item));
   }
   if (!matched)
     throw core::input_error(formatted("no perf test in {} matches '{}'", options.build.folder, options.only));
@@ -119,7 +109,7 @@ int record(const record_options& options) {
                   << core::display_path(folder) << ".\n";
       }
     }
-    status = std::max(status, write_baselines(measured, folder, options.write, !options.only.empty()));
+    status = std::max(status, write_baselines(measured, folder, options.write, !options.only.empty(), given.policy));
   }
   return status;
 }

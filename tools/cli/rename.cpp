@@ -1,8 +1,7 @@
 #include <iostream>
-#include <set>
 
 #include "commands.hpp"
-#include "formats/baseline_file.hpp"
+#include "formats/baseline_store.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -41,40 +40,34 @@ std::optional<core::baseline_entry> renamed(core::baseline_entry entry, const re
 
 }  // namespace
 
-int rename(const rename_options& options) {
+int rename(const rename_options& options, const core::settings& /*given*/) {
   require_folder(options.baselines, "--baselines");
   if (options.from.empty() || options.to.empty()) throw core::input_error("a name must not be empty");
   auto store = core::baseline_store::locked(options.baselines);
-  std::vector<std::pair<const core::baseline_suite*, core::baseline_entry>> moved;
-  std::set<fs::path> sources;
-  for (auto& [path, suite] : store.all()) {
-    for (auto at = suite.entries.begin(); at != suite.entries.end();) {
+  std::vector<std::pair<core::baseline_suite*, core::baseline_entry>> moved;
+  for (auto* suite : store.all()) {
+    for (auto at = suite->entries.begin(); at != suite->entries.end();) {
       auto entry = renamed(at->second, options);
-      if (entry) moved.emplace_back(&suite, std::move(*entry));
-      if (entry) sources.insert(path);
-      at = entry ? suite.entries.erase(at) : std::next(at);
+      if (entry) moved.emplace_back(suite, std::move(*entry));
+      at = entry ? suite->entries.erase(at) : std::next(at);
     }
   }
   if (moved.empty()) throw core::input_error(formatted("no entry belongs to '{}'", options.from));
 
-  std::set<fs::path> destinations;
   for (auto& [source, entry] : moved) {
     auto& suite = store.suite(source->device, entry.id);
-    if (suite.find(entry.id) != nullptr) {
+    // A rename that was cut short leaves the very same runs under both names.
+    if (const auto* taken = suite.find(entry.id); taken != nullptr && !taken->has_the_runs_of(entry)) {
       throw core::input_error(formatted("{} already has a baseline on {}; prune it first", entry.name, suite.device));
     }
-    const auto path = store.path_of(suite.device, entry.id);
-    if (!fs::exists(path)) suite = {suite.device, source->tolerance, source->note, suite.entries};
-    destinations.insert(path);
+    if (suite.entries.empty() && !suite.by_hand.is_set()) suite.by_hand = source->by_hand;
     suite.entries[entry.id] = entry;
   }
-  // The new files first: if the process dies between the two, an entry is doubled and not lost.
-  for (const auto& path : destinations) store.save(path);
-  for (const auto& path : sources) {
-    auto& left = store.all().at(path);
-    if (left.entries.empty() && !options.target && path.stem() == core::path_part(options.from)) left = {};
-    store.save(path);
+  const bool names_a_suite = !options.target && !core::contains(options.from, ".");
+  for (auto& item : moved) {
+    if (names_a_suite && item.first->entries.empty()) item.first->by_hand = {};
   }
+  store.save();
   std::cout << "entries renamed: " << moved.size() << '\n';
   return gate_holds;
 }

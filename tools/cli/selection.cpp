@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <regex>
 
-#include "formats/imported.hpp"
 #include "formats/inputs.hpp"
 #include "statistics/summary.hpp"
 #include "support/errors.hpp"
@@ -17,10 +16,9 @@ namespace {
 
 core::result percentile_of(const core::result& whole, double percentile) {
   auto series = core::percentile_series(whole, percentile);
-  const auto only_a_mean = [](const core::run& taken) { return taken.samples_us.size() == 1; };
-  if (core::is_imported(whole) && std::any_of(whole.runs.begin(), whole.runs.end(), only_a_mean)) {
-    series.skipped = "a percentile needs samples, and a file holds only their average";
-    series.runs.clear();
+  const auto only_a_mean = [](const core::run& taken) { return taken.samples.size() == 1; };
+  if (whole.is_imported() && std::any_of(whole.runs().begin(), whole.runs().end(), only_a_mean)) {
+    series.state = core::skipped{"a percentile needs samples, and a file holds only their average"};
   }
   return series;
 }
@@ -46,21 +44,30 @@ bool name_filter::operator()(const std::string& name) const {
   return !pattern_ || std::regex_search(name.substr(0, longest_name), pattern_->expression);
 }
 
-std::vector<core::result> selected_results(const input_options& input) {
+std::vector<core::result> selected_results(const input_options& input, const core::settings& given) {
   for (const double percentile : input.percentiles) {
     if (!(percentile >= 0.1 && percentile <= 99.9)) throw core::input_error("--percentile: give 0.1 to 99.9");
   }
   const name_filter wanted(input.only);
   std::vector<core::result> chosen;
-  for (auto& measured : core::read_results({input.paths.begin(), input.paths.end()})) {
-    if (!wanted(measured.name)) continue;
-    if (measured.id.series.empty() && !measured.runs.empty()) {
-      for (const double percentile : input.percentiles) chosen.push_back(percentile_of(measured, percentile));
+  for (auto& measured : core::read_results({input.paths.begin(), input.paths.end()}, given)) {
+    const bool is_wanted = wanted(measured.name);
+    for (const double percentile : input.percentiles) {
+      if (!measured.id.series.empty() || measured.runs().empty() || !measured.is_time()) break;
+      auto series = percentile_of(measured, percentile);
+      if (is_wanted || wanted(series.name)) chosen.push_back(std::move(series));
     }
-    chosen.push_back(std::move(measured));
+    if (is_wanted) chosen.push_back(std::move(measured));
   }
   if (chosen.empty() && !input.only.empty()) throw core::input_error(formatted("no result matches '{}'", input.only));
   return chosen;
+}
+
+std::vector<core::test_case> tests_matching(const core::inventory& target, const name_filter& wanted) {
+  std::vector<core::test_case> tests;
+  std::copy_if(target.tests.begin(), target.tests.end(), std::back_inserter(tests),
+               [&wanted](const core::test_case& test) { return wanted(test.name); });
+  return tests;
 }
 
 void require_folder(const std::string& folder, const char* option) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "model/inventory.hpp"
 #include "model/result.hpp"
 
 namespace cugate::cli {
@@ -21,7 +22,9 @@ class name_filter {
 };
 
 /// The results that `input` names, with the percentile series it asks for. A filter that matches none is an error.
-std::vector<core::result> selected_results(const input_options& input);
+std::vector<core::result> selected_results(const input_options& input, const core::settings& given);
+
+std::vector<core::test_case> tests_matching(const core::inventory& target, const name_filter& wanted);
 
 /// Throws unless `folder` exists: a mistyped path must not read as "no baselines".
 void require_folder(const std::string& folder, const char* option);

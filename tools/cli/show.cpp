@@ -8,14 +8,14 @@
 
 namespace cugate::cli {
 
-int show(const show_options& options) {
-  const core::pivot_request request{core::quantities().at(options.as), options.down, options.across, options.samples};
+int show(const show_options& options, const core::settings& given) {
+  const core::pivot_request request{core::views().at(options.as), options.down, options.across, options.samples};
   if (!request.down.empty() && request.down == request.across) {
     throw core::input_error("--down and --across name the same axis");
   }
-  const bool counters = request.shown == core::quantity::counters;
+  const bool counters = request.shown == core::view::counters;
   if (counters && request.every_sample) throw core::input_error("counters have no samples; leave out --samples");
-  const auto results = selected_results({options.paths, options.only, {}});
+  const auto results = selected_results({options.paths, options.only, {}}, given);
   if (results.empty()) throw core::input_error("there are no results in " + core::join(options.paths, ", "));
   const auto tables = core::pivot(results, request);
   if (tables.empty()) {

@@ -51,7 +51,23 @@ thrust::device_vector<T> constant_vector(std::size_t count, const T& value) {
 
 /// The kind of memory is a value and not part of the type, so that a sweep can choose it.
 template <class T>
-using host_buffer = thrust::host_vector<T, detail::memory_allocator<T>>;
+class host_buffer : public thrust::host_vector<T, detail::memory_allocator<T>> {
+  using vector = thrust::host_vector<T, detail::memory_allocator<T>>;
+
+ public:
+  using vector::vector;
+  using vector::operator=;
+
+  /// Thrust's own would grow into a vector with the default allocator, and so turn pinned memory into pageable.
+  void assign(std::size_t count, T value) {
+    this->clear();
+    this->resize(count, value);
+  }
+  template <class Iterator, class = std::enable_if_t<!std::is_integral_v<Iterator>>>
+  void assign(Iterator first, Iterator last) {
+    vector::assign(first, last);
+  }
+};
 
 template <class T>
 host_buffer<T> buffer_in(memory kind, std::size_t count, const T& value = T{}) {

@@ -11,12 +11,11 @@
 namespace cugate {
 namespace detail {
 
-series_handle measure_on_gpu(cache state, const std::vector<workload_spec>& specs);
-series_handle measure_both_on_gpu(const workload_spec& spec, bool can_batch);
+backend& gpu_backend();
 
 template <cache State, class... Works>
 series_handle on_gpu(Works... works) {
-  return measure_on_gpu(State, {checked_spec<State, true>(std::move(works))...});
+  return measure_on(gpu_backend(), State, {checked_spec<State, true>(std::move(works))...});
 }
 
 }  // namespace detail
@@ -37,7 +36,7 @@ measurement hot(Work work) {
 template <class Work>
 cold_and_hot measure(Work work) {
   const auto made = cugate::workload(std::move(work));
-  return cold_and_hot(detail::measure_both_on_gpu(made.spec(), decltype(made)::can_batch));
+  return cold_and_hot(detail::measure_both_on(detail::gpu_backend(), made.spec(), decltype(made)::can_batch));
 }
 
 template <class First, class Second>

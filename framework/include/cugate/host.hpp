@@ -10,11 +10,11 @@
 namespace cugate {
 namespace detail {
 
-series_handle measure_on_host(cache state, const std::vector<workload_spec>& specs);
+backend& host_backend();
 
 template <cache State, class... Works>
 series_handle on_host(Works... works) {
-  return measure_on_host(State, {checked_spec<State, false>(std::move(works))...});
+  return measure_on(host_backend(), State, {checked_spec<State, false>(std::move(works))...});
 }
 
 }  // namespace detail
@@ -37,9 +37,8 @@ measurement hot(Work work) {
 template <class Work>
 cold_and_hot measure(Work work) {
   const auto made = cugate::workload(std::move(work));
-  auto taken = detail::on_host<detail::cache::cold>(made);
-  if constexpr (decltype(made)::can_batch) taken = detail::joined(taken, detail::on_host<detail::cache::hot>(made));
-  return cold_and_hot(std::move(taken));
+  const auto spec = detail::checked_spec<detail::cache::cold, false>(made);
+  return cold_and_hot(detail::measure_both_on(detail::host_backend(), spec, decltype(made)::can_batch));
 }
 
 template <class First, class Second>

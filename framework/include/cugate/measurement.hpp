@@ -18,6 +18,10 @@ struct percent {
   double value;
 };
 
+enum class direction { lower_is_better, higher_is_better };
+inline constexpr direction lower_is_better = direction::lower_is_better;
+inline constexpr direction higher_is_better = direction::higher_is_better;
+
 class cold_and_hot;
 
 namespace detail {
@@ -30,8 +34,9 @@ series_handle with_tolerance(const series_handle& taken, std::optional<percent> 
 series_handle with_host_limit(const series_handle& taken, double factor, duration growth);
 series_handle with_advisory(const series_handle& taken, const std::string& why);
 series_handle with_counter(const series_handle& taken, const std::string& name, double value);
+series_handle with_gated_counter(const series_handle& taken, const std::string& name, double value, direction better,
+                                 const std::string& unit);
 series_handle with_label(const series_handle& taken, const std::string& label, bool names_cache);
-series_handle joined(const series_handle& first, const series_handle& second);
 void print(std::ostream& out, const series_handle& taken);
 
 /// How a measurement is to be judged. Every setter returns a changed copy.
@@ -50,8 +55,14 @@ class judgeable {
   /// Judged and reported, but only an error fails it.
   Derived advisory(const std::string& why) const { return Derived(with_advisory(series_, why)); }
 
-  /// A number of your own that travels with the result.
+  /// A number of your own that travels with the result, and is not judged.
   Derived counter(const std::string& name, double value) const { return Derived(with_counter(series_, name, value)); }
+
+  /// One that is judged like a time, with a baseline and a verdict of its own. The unit "B" reads as KiB, MiB and so
+  /// on.
+  Derived counter(const std::string& name, double value, direction better, const std::string& unit = "") const {
+    return Derived(with_gated_counter(series_, name, value, better, unit));
+  }
 
   /// Tells apart the measurements of one test. Those of measure() become text_cold and text_hot.
   Derived label(const std::string& text) const {

@@ -17,8 +17,8 @@ namespace detail {
 using axis_value = std::variant<std::int64_t, double, std::string>;
 
 std::string name_of(const std::type_info& type);
-/// Only what GoogleTest allows in a name.
-std::string identifier(const std::string& text);
+/// In the characters that GoogleTest allows, and different for different types.
+std::string case_name_of(const std::type_info& type);
 
 }  // namespace detail
 
@@ -54,9 +54,10 @@ class point {
   const Value& value_of(const std::string& axis, const char* kind) const;
 
   std::vector<std::pair<std::string, detail::axis_value>> values_;
+  std::string suffix_;
 };
 
-/// Every combination of the axes' values. Throws if an axis is empty, or if two points would have one name.
+/// Every combination of the axes' values. Throws if an axis is empty, or has a value twice.
 std::vector<point> sweep(const std::vector<axis>& axes);
 
 /// An axis of types, which unlike a TYPED_TEST can be combined with other axes:

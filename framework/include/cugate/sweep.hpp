@@ -19,7 +19,7 @@ using sweep_test = ::testing::TestWithParam<point>;
 struct type_name {
   template <class T>
   static std::string GetName(int /*index*/) {
-    return detail::identifier(detail::name_of(typeid(T)));
+    return detail::case_name_of(typeid(T));
   }
 };
 

@@ -11,6 +11,7 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <cugate/timer.hpp>
 
@@ -106,7 +107,8 @@ class [[nodiscard]] basic_workload {
   basic_workload flush(cugate::flush kind) const { return with(&workload_spec::flush, kind); }
   /// Measures on this cudaStream_t, instead of on eight of cugate's in turn.
   basic_workload stream(CUstream_st* own) const { return with(&workload_spec::stream, own); }
-  /// With false, work starts as it is launched, so the time includes waiting for the host.
+  /// With false, no blocking kernel holds the stream: work starts as it is launched, so the time includes waiting for
+  /// the host.
   basic_workload gate_kernel(bool enabled) const { return with(&workload_spec::gate_kernel, enabled); }
   /// Adds DRAM throughput, cache hit rates and access efficiency to the result, from a process of their own.
   basic_workload hardware_counters() const { return with(&workload_spec::hardware_counters, true); }
@@ -174,6 +176,11 @@ auto workload(detail::basic_workload<CanBatch, NeedsGpu> made) {
 namespace detail {
 
 enum class cache { cold, hot };
+
+class backend;
+struct series_list;
+std::shared_ptr<const series_list> measure_on(backend& where, cache state, const std::vector<workload_spec>& specs);
+std::shared_ptr<const series_list> measure_both_on(backend& where, const workload_spec& spec, bool can_batch);
 
 template <cache State, bool OnGpu, class Work>
 workload_spec checked_spec(Work work) {

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "api/series.hpp"
+#include "statistics/summary.hpp"
 #include "statistics/throughput.hpp"
 #include "support/text.hpp"
 
@@ -32,7 +33,8 @@ double amount(double value, const char* what) {
 }
 
 core::throughput rates_of(const core::result& series) {
-  return core::throughput_of(series.work, series.runs.front().time_us, series.peak_bytes_per_s);
+  return core::throughput_of(series.work, series.runs().front().values.at(core::quantity_kind::time),
+                             series.peak_bytes_per_s);
 }
 
 measurement part_of(const series_handle& taken, std::size_t index) {
@@ -42,15 +44,16 @@ measurement part_of(const series_handle& taken, std::size_t index) {
 measurement split_at(const measurement& taken, const std::string& phase, bool keep_it) {
   auto part = series_of(taken)->parts.front();
   auto& series = part.series;
-  const auto found =
-      std::find_if(series.begin(), series.end(), [&](const auto& one) { return one.id.series == phase; });
+  const auto found = std::find_if(series.begin(), series.end(),
+                                  [&](const auto& one) { return one.id.series == phase && one.is_time(); });
   if (found == series.end() || phase.empty()) throw error(formatted("the measurement has no phase '{}'", phase));
   if (keep_it) {
     series = {*found};
   } else {
     series.erase(found);
   }
-  if (series.empty()) throw error(formatted("nothing is left without the phase '{}'", phase));
+  if (series.empty() || !series.front().is_time())
+    throw error(formatted("nothing is left without the phase '{}'", phase));
   return measurement(std::make_shared<series_list>(series_list{{std::move(part)}}));
 }
 
@@ -83,27 +86,39 @@ series_handle with_counter(const series_handle& taken, const std::string& name, 
   return changed(taken, [&](core::result& series) { series.counters[name] = value; });
 }
 
+series_handle with_gated_counter(const series_handle& taken, const std::string& name, double value, direction better,
+                                 const std::string& unit) {
+  if (name.empty()) throw error("a counter needs a name");
+  auto copy = std::make_shared<series_list>(*taken);
+  for (auto& part : copy->parts) {
+    auto counter = series_beside(part.series.front(), name);
+    counter.name = formatted("the counter '{}'", name);
+    counter.headline = core::counter_in(unit, better == lower_is_better ? core::better::lower : core::better::higher);
+    counter.runs_to_change().front().samples = {value};
+    counter.runs_to_change().front().clocks_mhz.clear();
+    core::summarise(counter, "");
+    if (counter.failure() != nullptr) throw error(counter.failure()->why);
+    part.series.push_back(std::move(counter));
+  }
+  return copy;
+}
+
 series_handle with_label(const series_handle& taken, const std::string& label, bool names_cache) {
   if (label.empty()) throw error("a label must not be empty");
   return changed(taken, [&](core::result& series) {
-    series.id.label = names_cache ? formatted("{}_{}", label, series.setup.at("cache")) : label;
+    series.id.label = names_cache ? formatted("{}_{}", label, name_of(*series.setup.cache)) : label;
   });
-}
-
-series_handle joined(const series_handle& first, const series_handle& second) {
-  auto both = std::make_shared<series_list>(*first);
-  both->parts.insert(both->parts.end(), second->parts.begin(), second->parts.end());
-  return both;
 }
 
 void print(std::ostream& out, const series_handle& taken) {
   std::vector<std::string> lines;
   for (const auto& part : taken->parts) {
     for (const auto& series : part.series) {
-      const auto& run = series.runs.front();
+      const auto& run = series.runs().front();
       const auto rates = core::throughput_text(core::throughput_of(series));
-      lines.push_back(formatted("{}: {}, {}{}{}", core::name_in_test(series.id), core::duration_text(run.time_us),
-                                core::counted(run.samples_us.size(), "sample"), rates.empty() ? "" : ", ", rates));
+      lines.push_back(formatted("{}: {}, {}{}{}", core::name_in_test(series.id),
+                                value_text(series.headline, run.values.at(series.headline)),
+                                core::counted(run.samples.size(), "sample"), rates.empty() ? "" : ", ", rates));
     }
   }
   out << core::join(lines, "\n");
@@ -111,19 +126,21 @@ void print(std::ostream& out, const series_handle& taken) {
 
 }  // namespace detail
 
-duration measurement::time() const { return duration(whole_of(*this).runs.front().time_us); }
+duration measurement::time() const {
+  return duration(whole_of(*this).runs().front().values.at(core::quantity_kind::time));
+}
 
 std::vector<duration> measurement::samples() const {
-  const auto& us = whole_of(*this).runs.front().samples_us;
+  const auto& us = whole_of(*this).runs().front().samples;
   return std::vector<duration>(us.begin(), us.end());
 }
 
 std::optional<duration> measurement::host_time() const {
-  const auto& us = whole_of(*this).runs.front().host_us;
+  const auto us = core::value_in(whole_of(*this).runs().front().values, core::quantity_kind::host_time);
   return us ? std::optional(duration(*us)) : std::nullopt;
 }
 
-bool measurement::synchronises() const { return core::value_or(whole_of(*this).software, "synchronises") == "yes"; }
+bool measurement::synchronises() const { return whole_of(*this).software.synchronises; }
 
 std::vector<std::string> measurement::warnings() const { return whole_of(*this).warnings; }
 

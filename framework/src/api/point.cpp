@@ -22,18 +22,26 @@ std::string value_name(const std::string& axis, const detail::axis_value& value)
   return core::replace_all(core::replace_all(text, "-", "minus"), ".", "p");
 }
 
-}  // namespace
-
-namespace detail {
-
-std::string name_of(const std::type_info& type) { return boost::core::demangle(type.name()); }
-
+// Only what GoogleTest allows in a name.
 std::string identifier(const std::string& text) {
   auto spaced = core::replace_all(text, "*", " ptr");
   for (auto& c : spaced) {
     if (!((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9'))) c = ' ';
   }
   return core::join(core::split(spaced, ' '), "_");
+}
+
+}  // namespace
+
+namespace detail {
+
+std::string name_of(const std::type_info& type) { return boost::core::demangle(type.name()); }
+
+std::string case_name_of(const std::type_info& type) {
+  static std::map<std::string, std::string> first_with_name;
+  const auto name = identifier(name_of(type));
+  const bool is_first = first_with_name.emplace(name, name_of(type)).first->second == name_of(type);
+  return is_first ? name : formatted("{}_{}", name, core::fingerprint(name_of(type)));
 }
 
 }  // namespace detail
@@ -85,7 +93,7 @@ const std::string& point::string(const std::string& axis) const { return value_o
 std::string point::name() const {
   std::string text;
   for (const auto& [axis, value] : values_) text += formatted("{} {} ", axis, value_name(axis, value));
-  return detail::identifier(text);
+  return identifier(text) + suffix_;
 }
 
 void PrintTo(const point& shown, std::ostream* out) {
@@ -108,8 +116,13 @@ std::vector<point> sweep(const std::vector<axis>& axes) {
     }
     points = std::move(longer);
   }
+  // A name keeps only letters and digits. Points that differ in anything else get a suffix, whatever their order.
+  std::map<std::string, int> uses;
+  for (const auto& made : points) ++uses[made.name()];
   std::set<std::string> names;
-  for (const auto& made : points) {
+  for (auto& made : points) {
+    if (uses.at(made.name()) > 1)
+      made.suffix_ = '_' + core::fingerprint(core::point_text({made.values_.begin(), made.values_.end()}));
     if (!names.insert(made.name()).second)
       throw error(formatted("two points of a sweep have the name {}", made.name()));
   }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "comparison/policy.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -72,19 +71,46 @@ void compare(lines& found, const profile& before, const profile& now) {
   compare(found, before.calls, now.calls);
 }
 
+// Other tools tell their work only through rates, so it counts only where both sides could recover it.
+bool is_same_imported_work(const description& before, const description& now) {
+  if (!before.work.is_declared() || !now.work.is_declared()) return true;
+  if (now.setup.harness != harness::google_benchmark) return false;
+  if (!before.work.iterations || !now.work.iterations) return true;
+  const auto earlier = amounts_of(before.work);
+  const auto later = amounts_of(now.work);
+  return std::all_of(later.begin(), later.end(), [&](const auto& item) {
+    const auto was = value_in(earlier, item.first);
+    return !was || was == item.second || *was * *before.work.iterations == item.second * *now.work.iterations;
+  });
+}
+
+std::string text_of(const quantity& measured) {
+  const auto unit = measured.unit();
+  return formatted("{}{}{}{}", title_of(measured), unit.empty() ? "" : " in ", unit,
+                   measured.better == better::higher ? ", higher is better" : "");
+}
+
 }  // namespace
 
 std::vector<std::string> incomparable_differences(const description& before, const description& now) {
   lines found;
-  compare(found, before.setup, now.setup);
-  compare(found, before.work, now.work);
+  compare(found, "quantity", text_of(before.headline), text_of(now.headline));
+  auto earlier = before.setup;
+  // Version 1 did not read them from nvbench's files.
+  if (now.is_imported() && !(earlier.multiprocessors && now.setup.multiprocessors)) {
+    earlier.multiprocessors = now.setup.multiprocessors;
+  }
+  compare(found, words_of(earlier), words_of(now.setup));
+  if (!now.is_imported() || !is_same_imported_work(before, now)) {
+    compare(found, amounts_of(before.work), amounts_of(now.work));
+  }
   return found;
 }
 
 std::vector<std::string> explaining_differences(const description& before, const description& now) {
   lines found;
   if (before.profile && now.profile) compare(found, *before.profile, *now.profile);
-  compare(found, before.software, now.software);
+  compare(found, words_of(before.software), words_of(now.software));
   return found;
 }
 

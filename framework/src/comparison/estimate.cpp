@@ -7,64 +7,58 @@
 namespace cugate::core {
 namespace {
 
-// Of the variance seen between cards, the share that is taken to come from the host and the day, not from the card.
-constexpr double visit_share = 0.25;
-// A run this many deviations above the others was disturbed.
-constexpr double disturbed_deviations = 5;
+// Fixed, so that a verdict does not depend on which other tests ran. With 200 tests and several looks at each, it keeps
+// a suite's chance of a false failure under 1 in 100.
+constexpr double strict_alpha = 2e-5;
 
-// Disturbances only add time, so at most the slowest quarter is set aside, and never a fast run: one fast run is
-// evidence that the code can still be fast.
-void set_aside_disturbed(card_runs& card, const variance& process) {
-  auto& times = card.times_us;
-  std::sort(times.begin(), times.end());
-  const std::size_t most = times.size() / 4;
-  for (std::size_t aside = most; aside > 0; --aside) {
-    const card_runs others{"", {times.begin(), times.end() - static_cast<std::ptrdiff_t>(aside)}, {}, {}};
-    const double deviation = std::sqrt(std::max(process.value, spread_of({others}).process.value));
-    if (std::log(times[others.times_us.size()]) > log_level(others) + disturbed_deviations * deviation) {
-      times = others.times_us;
-      return;
-    }
-  }
-}
-
-// The variance of log_level(cards), in units of the variance between processes.
-double weight_of(const std::vector<card_runs>& cards) {
+// The variance of mean_level(cards), in units of the variance between processes.
+double weight_of(const std::vector<card_scores>& cards) {
   double sum = 0;
-  for (const auto& card : cards) sum += 1 / static_cast<double>(card.times_us.size());
+  for (const auto& card : cards) sum += 1 / static_cast<double>(card.scores.size());
   return sum / static_cast<double>(cards.size() * cards.size());
 }
 
 // The baseline's runs on exactly the cards of `now`, or none if it lacks one of them.
-std::vector<card_runs> same_cards(const std::vector<card_runs>& baseline, const std::vector<card_runs>& now) {
-  std::vector<card_runs> found;
+std::vector<card_scores> same_cards(const std::vector<card_scores>& baseline, const std::vector<card_scores>& now) {
+  std::vector<card_scores> found;
   for (const auto& card : now) {
     const auto match =
-        std::find_if(baseline.begin(), baseline.end(), [&](const card_runs& seen) { return seen.card == card.card; });
-    if (card.card.empty() || match == baseline.end()) return {};
+        std::find_if(baseline.begin(), baseline.end(), [&](const card_scores& seen) { return seen.card == card.card; });
+    if (!is_known_card(card.card) || match == baseline.end()) return {};
     found.push_back(*match);
   }
   return found;
 }
 
-// Fills in all that depends on the runs alone, and returns the variance between processes.
-variance weigh_runs(estimate& found, std::vector<card_runs>& now, const variance& known, const noise_prior& prior) {
-  for (auto& card : now) set_aside_disturbed(card, assumed_process_variance(known, prior, found.reference_us));
+// All cards tell of the spread, but a noisy one must not blind a steady one that has shown its own.
+variance spread_on(const std::vector<card_scores>& cards, const recorded_level& baseline) {
+  const auto own = spread_of(cards).process;
+  const bool steadier = own.value * assumed::like_variance_factor < baseline.own.process.value;
+  return own.df >= assumed::enough_df && steadier ? own : baseline.known.process;
+}
+
+// Fills in all that depends on the runs, and returns the variance between processes.
+variance weigh_runs(estimate& found, std::vector<card_scores>& now, const variance& known, const noise_model& noise) {
+  for (auto& card : now) noise.set_aside_disturbed(card, known, false);
   const auto own = spread_of(now).process;
   const auto seen = pooled(known, own);
-  const auto process = assumed_process_variance(seen, prior, found.reference_us);
-  found.spread_assumed = seen.df < enough_df;
+  const auto process = noise.process(seen);
+  found.spread_assumed = seen.df < assumed::enough_df && process.value > seen.value;
   // Runs that disagree with each other more than the baseline's did are trusted that much less.
   found.of_runs = {std::max(process.value, own.value) * weight_of(now), process.df};
-  for (const auto& card : now) found.runs += card.times_us.size();
+  found.shift = found.least_shift = mean_level(now) - found.reference;
+  for (const auto& card : now) {
+    found.runs += card.scores.size();
+    found.least_shift = std::min(found.least_shift, card.scores.front() - found.reference);
+  }
   return process;
 }
 
-void locate(estimate& found, const std::vector<card_runs>& now, double reference) {
-  found.shift = found.least_shift = log_level(now) - reference;
-  for (const auto& card : now) {
-    found.least_shift = std::min(found.least_shift, std::log(card.times_us.front()) - reference);
-  }
+// A step above the worst card that is twice what all the cards span.
+double beyond_every_card(const estimate& found, const std::vector<card_scores>& cards) {
+  const auto [best, worst] = std::minmax_element(cards.begin(), cards.end(),
+                                                 [](const auto& a, const auto& b) { return a.level() < b.level(); });
+  return worst->level() - found.reference + std::max(found.odd_card_shift, 2 * (worst->level() - best->level()));
 }
 
 }  // namespace
@@ -73,57 +67,61 @@ double estimate::margin(double alpha, std::size_t run_count) const {
   const double processes =
       of_reference.value + of_runs.value * static_cast<double>(runs) / static_cast<double>(run_count);
   const double total = processes + of_cards.value;
+  if (total < 1e-30) return 0;
   // Welch and Satterthwaite. Both sides' process variance is one estimate, so they make one term.
-  double inverse_df = processes * processes / of_runs.df;
-  if (of_cards.value > 0) inverse_df += of_cards.value * of_cards.value / of_cards.df;
+  double inverse_df = std::pow(processes / total, 2) / of_runs.df;
+  if (of_cards.value > 0) inverse_df += std::pow(of_cards.value / total, 2) / of_cards.df;
   using in_doubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  const boost::math::students_t_distribution<double, in_doubles> errors(total * total / inverse_df);
+  const boost::math::students_t_distribution<double, in_doubles> errors(1 / inverse_df);
   return std::sqrt(total) * boost::math::quantile(boost::math::complement(errors, alpha));
 }
 
-estimate estimate_against(const baseline_entry& baseline, const std::vector<run>& runs, const noise_prior& prior,
-                          bool interleaved) {
-  auto now = runs_by_card(runs);
+double estimate::strict_margin(std::size_t run_count) const {
+  const double usual = std::max(margin(strict_alpha, run_count), odd_card_shift);
+  if (!beyond_every_card || *beyond_every_card >= usual) return usual;
+  auto without_cards = *this;
+  without_cards.of_cards = {};
+  return std::min(usual, *beyond_every_card + without_cards.margin(strict_alpha, run_count));
+}
+
+estimate estimate_against(const recorded_level& baseline, std::vector<card_scores> now, evidence source) {
   const auto matching = same_cards(baseline.cards, now);
   const auto& reference = matching.empty() ? baseline.cards : matching;
-  const auto known = known_spread(baseline);
-
-  estimate found;
-  found.reference_us = level_us(reference);
-  const auto process = weigh_runs(found, now, known.process, prior);
-  locate(found, now, log_level(reference));
+  estimate found{baseline.scale, mean_level(reference)};
+  found.baseline_was_disturbed = baseline.set_aside() > 0;
+  const auto process = weigh_runs(found, now, spread_on(reference, baseline), baseline.noise);
   found.of_reference = {process.value * weight_of(reference), process.df};
 
-  const auto card = assumed_card_variance(known.card, process, prior, found.reference_us);
-  const double visits = 1 / static_cast<double>(reference.size()) + 1 / static_cast<double>(now.size());
   if (matching.empty()) {
-    found.of_cards = {card.value * visits, card.df};
-    found.on_new_card = true;
-  } else if (!interleaved) {
-    found.of_cards = {std::max(known.card.value * visit_share, prior.drift * prior.drift) * visits, card.df};
+    found.of_cards = baseline.noise.card(baseline.known.card, process);
+    if (baseline.noise.expects_noise()) found.odd_card_shift = found.scale.shift(assumed::odd_card_step);
+    if (reference.size() > 1) found.beyond_every_card = beyond_every_card(found, reference);
+  } else if (source != evidence::interleaved) {
+    found.of_cards = baseline.noise.drift(baseline.known.card, process);
   }
+  found.of_cards.value *= 1 / static_cast<double>(reference.size()) + 1 / static_cast<double>(now.size());
   return found;
 }
 
-estimate estimate_against_limit(const std::vector<run>& runs, const noise_prior& prior) {
-  std::vector<double> limits;
-  std::vector<card_runs> ratios(1);
+estimate estimate_against_limit(const description& measured, const std::vector<run>& runs) {
+  const scale scored(measured.headline, 1);
+  estimate found{scored, mean_level(scores_of(runs_by_card(runs), quantity_kind::limit, scored))};
+  // A limit may differ from run to run, as a speed-up's does, so each run is scaled to the typical one.
+  std::vector<card_scores> now(1);
   for (const auto& taken : runs) {
-    limits.push_back(taken.limit_us.value());
-    ratios.front().times_us.push_back(taken.time_us / limits.back());
+    const double ratio = taken.values.at(measured.headline) / taken.values.at(quantity_kind::limit);
+    now.front().scores.push_back(found.reference + scored.score(ratio));
   }
-  estimate found;
-  found.reference_us = std::exp(log_level(card_runs{"", limits, {}, {}}));
-  weigh_runs(found, ratios, {}, prior);
-  locate(found, ratios, 0);
+  std::sort(now.front().scores.begin(), now.front().scores.end());
+  weigh_runs(found, now, {},
+             {prior_for(measured, measured.headline), measured.headline, scored.value(found.reference)});
   return found;
 }
 
-estimate estimate_in_advance(const baseline_entry& baseline, bool new_card) {
-  run unchanged;
-  if (!new_card) unchanged.card = baseline.cards.front().card;
-  unchanged.time_us = std::exp(new_card ? log_level(baseline.cards) : log_level(baseline.cards.front()));
-  return estimate_against(baseline, {unchanged}, prior_for(baseline), false);
+estimate estimate_in_advance(const recorded_level& baseline, const std::string& card) {
+  const auto matching = same_cards(baseline.cards, {{card, {}}});
+  const double level = mean_level(matching.empty() ? baseline.cards : matching);
+  return estimate_against(baseline, {{card, {level}}}, evidence::stored);
 }
 
 }  // namespace cugate::core

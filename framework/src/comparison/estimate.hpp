@@ -1,4 +1,4 @@
-// How much slower the runs are than a baseline or a limit, in logarithms, and how well that is known.
+// How much worse one quantity is than its baseline or its limit, in scores, and how well that is known.
 #pragma once
 
 #include <cstddef>
@@ -9,27 +9,33 @@
 namespace cugate::core {
 
 struct estimate {
-  double reference_us = 0;
+  core::scale scale;
+  double reference = 0;  // a score
   double shift = 0;
-  double least_shift = 0;  // that of the fastest run
+  double least_shift = 0;  // that of the best run
   std::size_t runs = 0;
-  variance of_reference;  // more runs do not shrink this part
-  variance of_runs;
-  variance of_cards;
+  variance of_reference{};  // more runs do not shrink this part
+  variance of_runs{};
+  variance of_cards{};
   bool spread_assumed = false;
-  bool on_new_card = false;
+  bool baseline_was_disturbed = false;
+  /// On a card that the baseline has not seen: the shift up to which a card alone might explain it, and the shift from
+  /// which it is so far beyond all the cards that were seen that their few degrees of freedom no longer matter.
+  double odd_card_shift = 0;
+  std::optional<double> beyond_every_card{};
 
   /// The one-sided margin that the error in `shift` exceeds with probability `alpha`, had there been `run_count` runs.
   double margin(double alpha, std::size_t run_count) const;
   double margin(double alpha) const { return margin(alpha, runs); }
+  /// The least shift that is beyond doubt.
+  double strict_margin(std::size_t run_count) const;
 };
 
-/// `interleaved` says that both sides were measured by turns, so that the machine's drift cancels.
-estimate estimate_against(const baseline_entry& baseline, const std::vector<run>& runs, const noise_prior& prior,
-                          bool interleaved);
+/// `now` must hold a card.
+estimate estimate_against(const recorded_level& baseline, std::vector<card_scores> now, evidence source);
 /// Against each run's own limit.
-estimate estimate_against_limit(const std::vector<run>& runs, const noise_prior& prior);
-/// For one unchanged run on a card that the baseline has seen, or on a new one.
-estimate estimate_in_advance(const baseline_entry& baseline, bool new_card);
+estimate estimate_against_limit(const description& measured, const std::vector<run>& runs);
+/// For one unchanged run on a card that the baseline has seen, or with no name on a new one.
+estimate estimate_in_advance(const recorded_level& baseline, const std::string& card);
 
 }  // namespace cugate::core

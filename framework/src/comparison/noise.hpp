@@ -1,44 +1,71 @@
-// How much times vary for no reason: what the runs show, and what is assumed where they show too little.
+// How much a quantity varies for no reason: what the runs show, and what is assumed where they show too little.
 #pragma once
 
 #include <vector>
 
+#include "comparison/assumptions.hpp"
+#include "comparison/scale.hpp"
 #include "model/baseline.hpp"
 #include "model/result.hpp"
 
 namespace cugate::core {
 
-/// What is known about a timing method before any run. Shares are standard deviations. docs/statistics.md gives the
-/// measurements behind them.
-struct noise_prior {
-  double floor_us;   // the default absolute tolerance
-  double offset_us;  // a constant that each process and each card adds to a launch
-  double process;    // between processes, at the noisy end of what is usual
-  double card;       // between cards
-  double drift;      // between visits to one card
+/// One quantity's runs on one card, from the best to the worst.
+struct card_scores {
+  std::string card;
+  std::vector<double> scores;
+  std::size_t set_aside = 0;  // disturbed runs, which `scores` no longer holds
+
+  double level() const;
+  variance between_runs() const;
 };
 
-noise_prior prior_for(const description& measured);
+/// The prior of one quantity at one level.
+class noise_model {
+ public:
+  noise_model(const noise_prior& prior, const quantity& of, double level);
 
-/// A variance with fewer degrees of freedom than this, which ten runs give, is filled up with the prior.
-constexpr double enough_df = 9;
+  bool expects_noise() const { return prior_.card > 0; }
+  variance process(const variance& seen) const;
+  variance card(const variance& seen, const variance& process) const;
+  variance drift(const variance& seen_between_cards, const variance& process) const;
 
-/// Differences between cards have a heavy tail, which a few cards cannot reveal: a kernel bound by L2 atomics agreed to
-/// 0.1% on four H100s, and differed by 3.3% between two others. So on an unseen card no smaller change is beyond doubt.
-constexpr double odd_card_step = 0.035;
+  /// Sets aside up to a third of the runs, if they lie far from the rest. `known` is the spread seen elsewhere. Runs
+  /// that are judged lose only bad ones, since one good run shows that the code can still be fast.
+  void set_aside_disturbed(card_scores& runs, const variance& known, bool good_ones_too) const;
+
+ private:
+  noise_prior prior_;
+  double offset_variance_;
+  double least_variance_;
+};
+
+/// What a baseline entry shows about one of its quantities, without its disturbed runs.
+struct recorded_level {
+  core::scale scale;
+  noise_model noise;
+  std::vector<card_scores> cards;
+  core::spread own;    // of these runs
+  core::spread known;  // and of those that they replaced
+
+  double value() const;
+  std::size_t set_aside() const;
+};
+
+/// Nothing if the entry lacks the quantity. `noise_of` is the measurement whose way of measuring counts.
+std::optional<recorded_level> level_in(const baseline_entry& entry, const quantity& of, const description& noise_of);
+/// Of the headline quantity.
+recorded_level level_in(const baseline_entry& entry);
 
 std::vector<card_runs> runs_by_card(const std::vector<run>& runs);
-double log_level(const card_runs& card);
+/// Of the cards that have the quantity.
+std::vector<card_scores> scores_of(const std::vector<card_runs>& cards, const quantity& of, const scale& scored);
+/// Over all runs of all cards, if any has the quantity.
+std::optional<double> median_of(const std::vector<card_runs>& cards, const quantity& of);
+
 /// Cards count equally, however many runs each has.
-double log_level(const std::vector<card_runs>& cards);
-double level_us(const std::vector<card_runs>& cards);
-
+double mean_level(const std::vector<card_scores>& cards);
 variance pooled(const variance& a, const variance& b);
-spread spread_of(const std::vector<card_runs>& cards);
-/// Of the entry's runs and of those they replaced.
-spread known_spread(const baseline_entry& entry);
-
-variance assumed_process_variance(const variance& seen, const noise_prior& prior, double time_us);
-variance assumed_card_variance(const variance& seen, const variance& process, const noise_prior& prior, double time_us);
+spread spread_of(const std::vector<card_scores>& cards);
 
 }  // namespace cugate::core

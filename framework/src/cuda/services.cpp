@@ -1,11 +1,10 @@
 #include <cugate/detail/runner.hpp>
 
+#include "backend/gpu_services.hpp"
 #include "cuda/runtime/device.hpp"
 #include "cuda/runtime/nvtx.hpp"
 #include "cuda/timing/blocking_kernel.hpp"
-#include "gtest/gpu_services.hpp"
 #include "support/text.hpp"
-#include "support/variables.hpp"
 
 namespace cugate::detail {
 namespace {
@@ -24,7 +23,13 @@ class services final : public gpu_services {
   }
 
   std::string uuid() override { return core::facts_of_device().uuid; }
-  std::string device() override { return core::device_class(core::facts_of_device().model); }
+  std::string model() override { return core::facts_of_device().model; }
+
+  bool is_exclusive() override {
+    int compute_mode = 0;
+    CUGATE_CUDA_CALL(cudaDeviceGetAttribute(&compute_mode, cudaDevAttrComputeMode, core::current_device()));
+    return compute_mode == cudaComputeModeExclusiveProcess;
+  }
 
   void begin_test(const std::string& name) override {
     test_ = name;

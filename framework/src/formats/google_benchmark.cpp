@@ -7,7 +7,6 @@
 #include "statistics/summary.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "support/variables.hpp"
 
 namespace cugate::core {
 namespace {
@@ -24,9 +23,30 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
+// A counter may have the name of a key that only some rows have, so a key counts only if it has the type expected.
+bool is_set(const field& row, const char* key) { return row.raw().contains(key) && row.raw().at(key) == true; }
+
+std::optional<double> number_at(const field& row, const char* key) {
+  const bool is_number = row.raw().contains(key) && row.raw().at(key).is_number();
+  return is_number ? std::optional(row.raw().at(key).get<double>()) : std::nullopt;
+}
+
+// Iterations(10) and ArgName("iterations")->Arg(10) give one name, and only the rows tell which it was.
+bool is_option(const std::string& key, std::optional<std::int64_t> value, const rows& found) {
+  if (is_one_of(key, {"min_time", "min_warmup_time"})) return true;
+  if (!is_one_of(key, {"iterations", "repeats"})) return false;
+  if (!value || (key == "iterations" && found.repetitions.empty())) return true;
+  const auto& row = found.repetitions.empty() ? found.aggregates.begin()->second : found.repetitions.front();
+  const auto count = number_at(row, key == "repeats" ? "repetitions" : "iterations");
+  const auto asked = static_cast<double>(*value);
+  // A row that failed has no count, and threads add theirs up.
+  return count.value_or(0) == 0 || count == asked ||
+         (key == "iterations" && count == asked * number_at(row, "threads").value_or(1));
+}
+
 // BM_copy/4096/rows:8/repeats:5/manual_time has the axes arg0 and rows, and the label manual_time. How long it ran is
 // no part of what it is.
-identity identity_of(const std::string& name) {
+identity identity_of(const std::string& name, const rows& found) {
   identity id;
   std::size_t unnamed = 0;
   for (const auto& part : split(name, '/')) {
@@ -37,7 +57,7 @@ identity identity_of(const std::string& name) {
       id.test = part;
     } else if (is_one_of(part, {"process_time", "real_time", "manual_time"})) {
       id.label += formatted("{}{}", id.label.empty() ? "" : "/", part);
-    } else if (is_one_of(key, {"min_time", "min_warmup_time", "iterations", "repeats"})) {
+    } else if (is_option(key, value, found)) {
       continue;
     } else if (value && id.axes.emplace(key, *value).second) {
       unnamed += colon == std::string::npos ? 1 : 0;
@@ -69,12 +89,14 @@ result shared_by_all(const field& context) {
     context.refuse_newer("Google Benchmark JSON version", version->integer(), newest_schema_version);
   }
   result shared;
-  shared.device = device_class(device_of(context));
-  shared.setup = {{"harness", "google_benchmark"}, {"statistic", "median"}};
+  shared.device = device_of(context);
+  shared.setup.harness = harness::google_benchmark;
+  shared.setup.statistic = statistic::median;  // the one that a file of aggregates gives too
   if (const auto program = context.find("executable")) {
-    shared.software["program"] = fs::path(program->text()).filename().string();
+    shared.software.program = fs::path(program->text()).filename().string();
   }
-  if (const auto version = context.find("library_version")) shared.software["google_benchmark"] = version->text();
+  if (const auto version = context.find("library_version"))
+    shared.software.versions["google_benchmark"] = version->text();
   return shared;
 }
 
@@ -97,13 +119,15 @@ double time_us(const field& row, const char* key) {
   return (non_finite ? *non_finite : time.number()) * microseconds_per(row.at("time_unit"));
 }
 
-void add_work(result& measured, const field& row) {
+void add_work(result& measured, const field& row, bool is_repetition) {
   const auto& label = measured.id.label;
   const char* clock = contains(label, "real_time") || contains(label, "manual_time") ? "real_time" : "cpu_time";
-  for (const auto& [kind, key] : {std::pair{"elements", "items_per_second"}, {"bytes_read", "bytes_per_second"}}) {
-    const auto rate = row.find(key);
-    if (!rate || !rate->raw().is_number() || !row.find(clock)) continue;
-    recover_work(measured, kind, rate->number(), time_us(row, clock) / 1e6);
+  if (!row.find(clock)) return;
+  auto& declared = measured.work;
+  recover_work(declared.elements, number_at(row, "items_per_second").value_or(0), time_us(row, clock) / 1e6);
+  recover_work(declared.bytes_read, number_at(row, "bytes_per_second").value_or(0), time_us(row, clock) / 1e6);
+  if (is_repetition && declared.is_declared() && number_at(row, "iterations") > 0.0) {
+    declared.iterations = number_at(row, "iterations");
   }
 }
 
@@ -113,7 +137,8 @@ std::map<std::string, double> counters_in(const std::vector<field>& timed) {
     for (const auto& [key, value] : row.members()) {
       const bool built_in = is_one_of(key, {"family_index", "per_family_instance_index", "repetitions",
                                             "repetition_index", "threads", "iterations", "real_time", "cpu_time"});
-      if (!built_in && value.raw().is_number()) values[key].push_back(value.number());
+      if (!built_in && value.raw().is_number())
+        values[replace_all(key, repeated_key_suffix, "")].push_back(value.number());
     }
   }
   std::map<std::string, double> counters;
@@ -128,21 +153,25 @@ void add_run(result& measured, const rows& found, const std::string& host) {
   }
   // Manual time is how CUDA events get into Google Benchmark, and the host does not say which card they ran on.
   const bool manual = contains(measured.id.label, "manual_time");
-  measured.setup["method"] = manual ? "manual_time" : "host_clock";
-  auto& taken = measured.runs.emplace_back();
+  measured.setup.method = manual ? timing::manual_time : timing::host_clock;
+  measured.setup.processor = manual ? processor::gpu : processor::cpu;
+  run taken;
   if (!manual && !host.empty()) taken.card = fingerprint(host);
   for (const auto& row : timed) {
-    if (row.flag_or_false("error_occurred")) {
-      measured.error = formatted("it failed: {}", row.text_or("error_message"));
-    } else if (row.flag_or_false("skipped")) {
-      const auto reason = row.text_or("skip_message");
-      measured.skipped = reason.empty() ? "no reason given" : reason;
-    } else {
-      taken.samples_us.push_back(time_us(row, "real_time"));
+    if (is_set(row, "error_occurred")) {
+      measured.state = failed{formatted("it failed: {}", row.text_or("error_message"))};
+      return;
     }
+    if (is_set(row, "skipped")) {
+      const auto reason = row.text_or("skip_message");
+      measured.state = skipped{reason.empty() ? "no reason given" : reason};
+      return;
+    }
+    taken.samples.push_back(time_us(row, "real_time"));
   }
-  if (timed.empty() || taken.samples_us.size() < timed.size()) return;
-  add_work(measured, timed.front());
+  measured.runs_to_change().push_back(std::move(taken));
+  if (timed.empty()) return;
+  add_work(measured, timed.front(), !found.repetitions.empty());
   measured.counters = counters_in(timed);
 }
 
@@ -169,7 +198,7 @@ std::vector<result> read_google_benchmark(const field& root) {
   for (const auto& [key, found] : by_name_and_family) {
     auto& measured = results.emplace_back(shared);
     measured.name = measured.test_case = key.first;
-    measured.id = identity_of(key.first);
+    measured.id = identity_of(key.first, found);
     add_run(measured, found, context.text_or("host_name"));
   }
   finish_import(results, content_id(root.raw()), root.place());

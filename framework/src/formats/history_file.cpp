@@ -14,13 +14,17 @@ json json_of(const history_series& series) {
   description described;
   described.name = series.name;
   described.id = series.id;
+  described.headline = series.headline;
+  const char* value_key = keys_for(series.headline).value;
   auto object = json::object();
   write_identity(object, described);
   object["device"] = series.device;
   put(object, "drift_percent", percent_of(series.drift()));
   object["steps"] = json::array();
   for (const auto& step : series.steps) {
-    json item = {{"commit", step.commit}, {"date", step.date}, {"time_us", json_number(step.time_us, 6)}};
+    json item = {{"commit", step.commit},
+                 {"date", step.date},
+                 {value_key, json_number(step.value, series.headline.is_timed() ? 6 : 15)}};
     put(item, "change_percent", percent_of(step.change));
     put(item, "reason", step.reason);
     object["steps"].push_back(std::move(item));
@@ -30,7 +34,7 @@ json json_of(const history_series& series) {
     json item = {{"source", kept.source}};
     put(item, "commit", kept.commit);
     put(item, "date", kept.date);
-    item["time_us"] = json_number(kept.time_us, 6);
+    item[value_key] = json_number(kept.value, series.headline.is_timed() ? 6 : 15);
     object["results"].push_back(std::move(item));
   }
   return object;

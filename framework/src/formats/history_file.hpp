@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/identity.hpp"
+#include "model/quantity.hpp"
 #include "support/files.hpp"
 
 namespace cugate::core {
@@ -13,8 +14,8 @@ namespace cugate::core {
 struct history_step {
   std::string commit;  // that changed the baseline
   std::string date;    // ISO 8601
-  double time_us = 0;
-  std::optional<double> change;  // as a share; none on the first step and after a change of setup
+  double value = 0;
+  std::optional<double> change;  // as a share; none on the first step, from zero, and after a change of setup
   std::string reason;
 };
 
@@ -22,12 +23,13 @@ struct kept_result {
   std::string source;
   std::string commit;  // that was measured
   std::string date;    // of that commit
-  double time_us = 0;
+  double value = 0;
 };
 
 struct history_series {
   std::string name;
   identity id;
+  quantity headline;
   std::string device;
   std::vector<history_step> steps;  // oldest first
   std::vector<kept_result> results;

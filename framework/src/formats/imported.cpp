@@ -1,5 +1,6 @@
 #include "formats/imported.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -8,51 +9,40 @@
 
 namespace cugate::core {
 
-bool is_imported(const description& described) { return described.setup.count("harness") != 0; }
-
-void summarise_as_set_up(result& measured, const std::string& source) {
-  summarise(measured, source);
-  if (!is_imported(measured) || measured.setup.count("percentile") != 0) return;
-  const bool by_mean = value_or(measured.setup, "statistic") == "mean";
-  for (auto& taken : measured.runs) {
-    taken.time_us = by_mean ? mean(taken.samples_us) : median(taken.samples_us);
-    if (taken.time_us >= shortest_time_us) continue;
-    measured.error = formatted("{}: {}: the time is zero, so nothing was measured", source, measured.name);
-  }
-  if (!measured.error.empty()) measured.runs.clear();
-}
-
 void finish_import(std::vector<result>& results, const std::string& file_id, const std::string& source) {
   std::set<std::tuple<std::string, identity, std::string>> seen;
-  for (auto& measured : results) {
-    if (!measured.runs.empty() && !seen.emplace(measured.device, measured.id, measured.runs.front().id).second) {
-      measured.error = "the file holds two benchmarks of this name; rename one";
+  for (auto& read : results) {
+    if (!read.runs().empty() && !seen.emplace(read.device, read.id, read.runs().front().id).second) {
+      read.state = failed{"the file holds two benchmarks of this name; rename one"};
     }
-    if (!measured.error.empty()) measured.error = formatted("{}: {}: {}", source, measured.name, measured.error);
-    if (!measured.error.empty() || !measured.skipped.empty()) measured.runs.clear();
-    for (auto& taken : measured.runs) taken.id = file_id + taken.id;
-    summarise_as_set_up(measured, source);
+    if (read.failure() != nullptr) read.state = failed{formatted("{}: {}: {}", source, read.name, read.failure()->why)};
+    if (!read.runs().empty()) read.runs_to_change().front().id.insert(0, file_id);
+    summarise(read, source);
   }
 }
 
-void recover_work(description& described, const char* kind, double per_second, double seconds) {
-  const double amount = per_second * seconds;
-  const double whole = std::round(amount);
-  if (whole >= 1 && whole < 1e13 && std::abs(amount - whole) <= whole * 1e-14) described.work[kind] = whole;
+void recover_work(std::optional<double>& amount, double per_second, double seconds) {
+  const double whole = std::round(per_second * seconds);
+  if (whole >= 1 && whole < 1e13 && std::abs(per_second * seconds - whole) <= whole * 1e-14) amount = whole;
 }
 
-void fit_to_baseline(result& measured, const baseline_suite& suite) {
-  if (!is_imported(measured)) return;
-  const auto& id = measured.id;
-  if (measured.skipped.empty()) {
-    const auto* entry = suite.find(id);
-    if (entry != nullptr && (entry->work.empty() || measured.work.empty())) measured.work = entry->work;
-    return;
+void fit_to_baseline(result& read, const baseline_suite& suite) {
+  if (!read.is_imported()) return;
+  const auto& id = read.id;
+  const auto& entries = suite.entries;
+  if (const auto* entry = suite.find(id); entry != nullptr && !read.work.is_declared()) read.work = entry->work;
+  // Version 1 took an argument called "iterations" or "repeats" for an option, and left it out of the identity.
+  if (suite.find(id) == nullptr && id.axes.count("iterations") + id.axes.count("repeats") > 0) {
+    const auto named =
+        std::find_if(entries.begin(), entries.end(), [&](auto& it) { return it.second.name == read.name; });
+    if (named != entries.end()) read.id = named->first;
   }
+  auto* skip = std::get_if<skipped>(&read.state);
+  if (skip == nullptr) return;
   // A skipped nvbench state does not say which labels it would have had.
-  const auto next = suite.entries.lower_bound(id);
-  const bool any_label = id.label.empty() && id.series.empty() && measured.setup.at("harness") == "nvbench";
-  measured.required = next != suite.entries.end() && (any_label ? next->first.same_test_case(id) : next->first == id);
+  const auto next = entries.lower_bound(id);
+  const bool any_label = id.label.empty() && id.series.empty() && read.setup.harness == harness::nvbench;
+  skip->required = next != entries.end() && (any_label ? next->first.same_test_case(id) : next->first == id);
 }
 
 }  // namespace cugate::core

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <fstream>
 
-#include "comparison/differences.hpp"
+#include "comparison/result_set.hpp"
 #include "formats/google_benchmark.hpp"
-#include "formats/imported.hpp"
 #include "formats/nvbench.hpp"
 #include "formats/plain_samples.hpp"
 #include "formats/result_file.hpp"
 #include "support/errors.hpp"
-#include "support/git.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -49,14 +47,27 @@ class line_reader {
 
 bool is_plain_samples(const json& value) { return value.is_object() && value.contains("samples"); }
 
-std::vector<result> read_document(const fs::path& path) {
-  const auto document = parse_json(read_file(path), path.string());
+parsed_json parse_document(const fs::path& path) try {
+  return parse_json_with_repeats(read_file(path), path.string());
+} catch (const syntax_error& failure) {
+  throw input_error(
+      formatted("{}\nResults are JSON: nvbench writes it with --json <file>, and Google Benchmark with "
+                "--benchmark_out=<file> --benchmark_out_format=json",
+                failure.what()));
+}
+
+std::vector<result> read_document(const fs::path& path, const settings& given) {
+  auto parsed = parse_document(path);
+  // Google Benchmark writes a counter's key even if it is also one of its own.
+  const bool is_google = parsed.value.contains("benchmarks") && parsed.value.contains("context");
+  const auto& document = is_google ? parsed.value : parsed.without_repeats(path.string());
   const field root(document, path.string());
   if (is_plain_samples(document)) return {read_plain_samples(root)};
   if (document.is_object() && root.find("format")) return read_cugate_results(root);
-  if (document.contains("benchmarks")) {
-    if (document.contains("context")) return read_google_benchmark(root);
-    if (document.contains("meta") || document.contains("devices")) return read_nvbench(root, path);
+  if (is_google || (document.contains("benchmarks") && (document.contains("meta") || document.contains("devices")))) {
+    auto results = is_google ? read_google_benchmark(root) : read_nvbench(root, path);
+    for (auto& read : results) read.device = given.device_class(read.device);
+    return results;
   }
   if (document.is_array() && !document.empty() && is_plain_samples(document.front())) {
     root.fail("plain samples are JSON Lines: write one object on each line, with no list around them");
@@ -76,12 +87,18 @@ bool starts_plain_samples(const line_reader& lines) {
   }
 }
 
-void read_one_file(const fs::path& path, const std::function<void(result)>& add) {
+}  // namespace
+
+void read_each_result(const fs::path& path, const settings& given, const std::function<void(result)>& add) {
+  if (fs::is_directory(path)) {
+    for (const auto& file : files_below(path, {".json", ".jsonl"})) read_each_result(file, given, add);
+    return;
+  }
   line_reader lines(path);
   const bool has_line = lines.next();
   if (!has_line && lines.at_end()) throw input_error(formatted("{}: the file is empty", path.string()));
   if (!has_line || !starts_plain_samples(lines)) {
-    for (auto& measured : read_document(path)) add(std::move(measured));
+    for (auto& measured : read_document(path, given)) add(std::move(measured));
     return;
   }
   do {
@@ -94,97 +111,10 @@ void read_one_file(const fs::path& path, const std::function<void(result)>& add)
   }
 }
 
-void add_warning(result& pooled, const std::string& warning) {
-  if (std::find(pooled.warnings.begin(), pooled.warnings.end(), warning) == pooled.warnings.end()) {
-    pooled.warnings.push_back(warning);
-  }
-}
-
-void add_runs(result& pooled, std::vector<run> runs) {
-  for (auto& added : runs) {
-    const auto same = std::find_if(pooled.runs.begin(), pooled.runs.end(),
-                                   [&](const run& taken) { return taken.id == added.id && taken.card == added.card; });
-    if (same == pooled.runs.end()) {
-      pooled.runs.push_back(std::move(added));
-    } else if (is_imported(pooled)) {  // one file, with its sample files and without
-      if (added.samples_us.size() > same->samples_us.size()) *same = std::move(added);
-    } else if (same->samples_us != added.samples_us) {
-      pooled.error =
-          formatted("{}: the run '{}' appears twice with different samples; give each process a run name of its own",
-                    pooled.name, added.id);
-    }
-  }
-}
-
-void pool(result& pooled, result added) {
-  if (!pooled.error.empty()) return;
-  if (!added.error.empty() || (pooled.skipped.empty() && !added.skipped.empty())) {
-    pooled = std::move(added);
-    return;
-  }
-  if (!pooled.skipped.empty()) return;
-  if (is_imported(pooled) && pooled.work.empty()) pooled.work = added.work;
-  if (is_imported(added) && added.work.empty()) added.work = pooled.work;
-  auto changes = incomparable_differences(pooled, added);
-  // Nothing else tells apart the benchmarks of one name in two programs.
-  if (is_imported(pooled) && value_or(pooled.software, "program") != value_or(added.software, "program")) {
-    changes.push_back(
-        formatted("both {} and {} have a benchmark of this name; give each program its own baselines folder",
-                  value_or(pooled.software, "program"), value_or(added.software, "program")));
-  }
-  if (pooled.limit != added.limit) changes.emplace_back("another limit");
-  if (!changes.empty())
-    pooled.error = formatted("{}: its runs differ from each other: {}", pooled.name, join(changes, "; "));
-  if (pooled.commit != added.commit) add_warning(pooled, "its runs come from more than one commit");
-  for (const auto& warning : added.warnings) add_warning(pooled, warning);
-  pooled.dirty |= added.dirty;
-  if (!pooled.profile) pooled.profile = std::move(added.profile);
-  pooled.counters.merge(added.counters);
-  add_runs(pooled, std::move(added.runs));
-  if (!pooled.error.empty()) pooled.runs.clear();
-}
-
-}  // namespace
-
-void result_set::add(result measured) {
-  const auto [at, is_new] = results_.try_emplace({measured.device, measured.id});
-  if (is_new) {
-    at->second = std::move(measured);
-  } else {
-    pool(at->second, std::move(measured));
-  }
-}
-
-void result_set::read(const fs::path& path) {
-  const auto add_one = [this](result measured) { add(std::move(measured)); };
-  if (!fs::is_directory(path)) return read_one_file(path, add_one);
-  for (const auto& file : files_below(path, {".json", ".jsonl"})) read_one_file(file, add_one);
-}
-
-std::vector<result> result_set::take() {
-  std::vector<result> all;
-  all.reserve(results_.size());
-  while (!results_.empty()) all.push_back(std::move(results_.extract(results_.begin()).mapped()));
-  return all;
-}
-
-std::vector<result> read_results(const std::vector<fs::path>& paths) {
+std::vector<result> read_results(const std::vector<fs::path>& paths, const settings& given) {
   result_set gathered;
-  for (const auto& path : paths) gathered.read(path);
+  for (const auto& path : paths) read_each_result(path, given, [&](result read) { gathered.add(std::move(read)); });
   return gathered.take();
-}
-
-std::vector<result> read_results_by_commit(const fs::path& file) {
-  std::map<std::string, result_set> by_commit;
-  read_one_file(file, [&by_commit](result measured) {
-    auto& gathered = by_commit[measured.commit];
-    gathered.add(std::move(measured));
-  });
-  std::vector<result> all;
-  for (auto& item : by_commit) {
-    for (auto& measured : item.second.take()) all.push_back(std::move(measured));
-  }
-  return all;
 }
 
 }  // namespace cugate::core

@@ -32,8 +32,7 @@ std::string inventory_text(const inventory& listed) {
                        {"executable", listed.executable},
                        {"target", listed.target},
                        {"baselines", listed.baselines},
-                       {"results", listed.results},
-                       {"source", listed.source},
+
                        {"needs_gpu", listed.needs_gpu},
                        {"tests", tests}});
 }
@@ -45,20 +44,29 @@ inventory parse_inventory(const std::string& text, const std::string& source) {
   inventory listed{root.at("executable").text(),
                    root.at("target").text(),
                    root.at("baselines").text(),
-                   root.at("results").text(),
-                   root.at("source").text(),
+
                    root.at("needs_gpu").flag(),
                    {}};
   for (const auto& test : root.at("tests").items()) {
-    listed.tests.push_back(
-        {test.at("name").text(), {listed.target, test.at("test").text(), read_axes(test.at("axes")), "", ""}});
+    identity id{listed.target, test.at("test").text(), read_axes(test.at("axes")), "", ""};
+    respell_type_axis(id);  // the base of `cugate ab` may be built with an older cugate
+    listed.tests.push_back({test.at("name").text(), std::move(id)});
   }
   return listed;
 }
 
+std::string googletest_pattern(std::string name) {
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return c == '-' || c == ':' || c == '*'; }, '?');
+  return name;
+}
+
 std::string ctest_calls(const inventory& listed) {
   std::string script;
-  for (const auto& test : listed.tests) script += formatted("_cugate_add_test({})\n", cmake_literal(test.name));
+  for (const auto& test : listed.tests) {
+    script +=
+        formatted("_cugate_add_test({} {})\n", cmake_literal(test.name), cmake_literal(googletest_pattern(test.name)));
+  }
   return script;
 }
 

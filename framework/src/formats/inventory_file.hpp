@@ -14,6 +14,9 @@ constexpr int skip_exit_status = 77;
 std::string inventory_text(const inventory& listed);
 inventory parse_inventory(const std::string& text, const std::string& source);
 
+/// For --gtest_filter, which cannot escape its own signs. So it may match a sibling too, which a caller must check.
+std::string googletest_pattern(std::string name);
+
 /// One call of the CMake function _cugate_add_test for each test.
 std::string ctest_calls(const inventory& listed);
 

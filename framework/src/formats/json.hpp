@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/errors.hpp"
+
 namespace cugate::core {
 
 using json = nlohmann::ordered_json;
@@ -16,8 +18,26 @@ using json = nlohmann::ordered_json;
 constexpr std::size_t deepest_nesting = 32;
 constexpr std::size_t most_keys = 1000;  // in one object
 
-/// Throws an input_error that starts with `source`. A bare NaN or Infinity, as Python and Google Benchmark write them,
-/// is read as a string, so that it is an error only where a number is needed.
+/// Text that is not JSON at all.
+class syntax_error : public input_error {
+ public:
+  using input_error::input_error;
+};
+
+/// A key that an object has again is kept under its name and this.
+constexpr std::string_view repeated_key_suffix = "#again";
+
+struct parsed_json {
+  json value;
+  std::optional<std::string> repeated_key;  // the first
+
+  /// Throws input_error if a key is repeated.
+  json& without_repeats(const std::string& source);
+};
+
+/// Both throw an input_error that starts with `source`. A bare NaN or Infinity, as Python and Google Benchmark write
+/// them, is read as a string, so that it is an error only where a number is needed.
+parsed_json parse_json_with_repeats(std::string_view text, const std::string& source);
 json parse_json(std::string_view text, const std::string& source);
 
 /// On one line. Bytes that are not UTF-8 become U+FFFD.
@@ -59,6 +79,8 @@ class field {
   double positive() const;
   std::int64_t integer() const;
   std::vector<double> numbers() const;
+  /// None if the key is absent or null.
+  std::vector<field> items_at(const char* key) const;
 
   std::string text_or(const char* key, const std::string& otherwise = "") const;
   bool flag_or_false(const char* key) const;

@@ -7,7 +7,6 @@
 #include "formats/json.hpp"
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
-#include "support/variables.hpp"
 
 namespace cugate::core {
 namespace {
@@ -18,27 +17,21 @@ constexpr const char* failure_prefix = "Unexpected error";
 // Sample files hold float32, so their mean is this close to the one in the JSON.
 constexpr double sample_file_precision = 1e-5;
 
-struct timing {
+struct nvbench_time {
   const char* label;
   const char* mean_tag;
   const char* group;  // the start of its other tags
-  const char* method;
-  const char* cache;
+  timing method;
+  cache_state cache;
 };
 
-constexpr std::array<timing, 3> timings = {{
-    {"cold", "nv/cold/time/gpu/mean", "nv/cold", "events", "cold"},
-    {"hot", "nv/batch/time/gpu/mean", "nv/batch", "events", "hot"},
-    {"cpu", "nv/cpu_only/time/cpu/mean", "nv/cpu_only", "host_clock", "hot"},
+constexpr std::array<nvbench_time, 3> timings = {{
+    {"cold", "nv/cold/time/gpu/mean", "nv/cold", timing::events, cache_state::cold},
+    {"hot", "nv/batch/time/gpu/mean", "nv/batch", timing::events, cache_state::hot},
+    {"cpu", "nv/cpu_only/time/cpu/mean", "nv/cpu_only", timing::host_clock, cache_state::hot},
 }};
 
-// nvbench writes an empty list as null.
-std::vector<field> list_at(const field& parent, const char* key) {
-  const auto list = parent.find(key);
-  return list ? list->items() : std::vector<field>{};
-}
-
-// And numbers as strings, which may be "inf" or "nan".
+// nvbench writes numbers as strings, which may be "inf" or "nan".
 double number_in(const field& value) {
   if (!value.raw().is_string()) return value.number();
   const auto number = parse_number(value.text());
@@ -49,9 +42,9 @@ double number_in(const field& value) {
 class summaries {
  public:
   explicit summaries(const field& state) {
-    for (const auto& summary : list_at(state, "summaries")) {
+    for (const auto& summary : state.items_at("summaries")) {
       auto& data = by_tag_[summary.at("tag").text()];
-      for (const auto& datum : list_at(summary, "data")) data.emplace(datum.at("name").text(), datum);
+      for (const auto& datum : summary.items_at("data")) data.emplace(datum.at("name").text(), datum);
     }
   }
 
@@ -112,8 +105,8 @@ std::optional<std::vector<double>> floats_in(const std::optional<field>& name, c
   return values;
 }
 
-void add_run(result& measured, const timing& kind, const summaries& found, const fs::path& folder) {
-  auto& taken = measured.runs.front();
+void add_run(result& measured, const nvbench_time& kind, const summaries& found, const fs::path& folder) {
+  auto& taken = measured.runs_to_change().front();
   const double mean_us = *found.number(kind.mean_tag) * 1e6;
   auto samples = floats_in(found.find(formatted("nv/json/bin:{}/sample_times", kind.group), "filename"), folder, 1e6);
   if (samples && (fault_in_samples(*samples) || !(std::abs(mean(*samples) / mean_us - 1) < sample_file_precision))) {
@@ -127,9 +120,9 @@ void add_run(result& measured, const timing& kind, const summaries& found, const
   } else if (const auto hertz = found.number(formatted("{}/sm_clock_rate/mean", kind.group))) {
     clocks = {*hertz * 1e-6};
   }
-  taken.samples_us = samples ? std::move(*samples) : std::vector{mean_us};
+  taken.samples = samples ? std::move(*samples) : std::vector{mean_us};
   const auto is_clock = [](double mhz) { return mhz >= 1 && mhz < 1e6; };
-  if (clocks && clocks->size() == taken.samples_us.size() && std::all_of(clocks->begin(), clocks->end(), is_clock)) {
+  if (clocks && clocks->size() == taken.samples.size() && std::all_of(clocks->begin(), clocks->end(), is_clock)) {
     taken.clocks_mhz = std::move(*clocks);
   }
 }
@@ -138,41 +131,53 @@ void add_run(result& measured, const timing& kind, const summaries& found, const
 void add_work(result& state, const summaries& found) {
   for (const auto& kind : timings) {
     const double seconds = found.number(kind.mean_tag).value_or(0);
-    recover_work(state, "elements", found.number(formatted("{}/bw/item_rate", kind.group)).value_or(0), seconds);
-    recover_work(state, "bytes_read", found.number(formatted("{}/bw/global/bytes_per_second", kind.group)).value_or(0),
-                 seconds);
+    recover_work(state.work.elements, found.number(formatted("{}/bw/item_rate", kind.group)).value_or(0), seconds);
+    recover_work(state.work.bytes_read,
+                 found.number(formatted("{}/bw/global/bytes_per_second", kind.group)).value_or(0), seconds);
   }
 }
 
 void add_device(result& described, const field& root, const field& benchmark, const field& state) {
-  described.runs.emplace_back();
+  auto& taken = described.runs_to_change().emplace_back();
   // The device index of a CPU-only benchmark's state is arbitrary.
-  if (benchmark.raw().contains("devices") && list_at(benchmark, "devices").empty()) {
-    described.device = device_class("CPU");
+  if (benchmark.raw().contains("devices") && benchmark.items_at("devices").empty()) {
+    described.device = "CPU";
     return;
   }
   const auto index = state.at("device").integer();
-  described.runs.front().id = formatted("-{}", index);
-  for (const auto& device : list_at(root, "devices")) {
-    if (device.at("id").integer() != index) continue;
-    described.device = device_class(device.at("name").name());
-    const double peak = device.optional_non_negative("global_memory_bus_bandwidth").value_or(0);
-    if (peak > 0) described.peak_bytes_per_s = peak;
-    return;
+  const auto devices = root.items_at("devices");
+  const auto device =
+      std::find_if(devices.begin(), devices.end(), [index](const field& it) { return it.at("id").integer() == index; });
+  if (device == devices.end()) state.fail(formatted("device {} is not among the file's devices", index));
+  described.device = device->at("name").name();
+  taken.id = formatted("-{}", index);
+  const auto is_like_it = [&](const field& other) { return other.text_or("name") == described.device; };
+  if (std::count_if(devices.begin(), devices.end(), is_like_it) > 1 && benchmark.items_at("devices").size() > 1) {
+    taken.card = formatted("?{}", index);
   }
-  state.fail(formatted("device {} is not among the file's devices", index));
+  const double peak = device->optional_non_negative("global_memory_bus_bandwidth").value_or(0);
+  if (peak > 0) described.peak_bytes_per_s = peak;
+  const double multiprocessors = device->optional_non_negative("number_of_sms").value_or(0);
+  if (multiprocessors >= 1 && multiprocessors < 1e6)
+    described.setup.multiprocessors = static_cast<int>(multiprocessors);
+}
+
+// A state's own name holds the device's index. An axis may list a value twice, and such states are matched in order.
+void name_state(result& whole, const field& state, std::map<std::pair<std::string, identity>, std::int64_t>& seen) {
+  auto& axes = whole.id.axes;
+  for (const auto& axis : state.items_at("axis_values")) axes[axis.at("name").text()] = axis_value_of(axis);
+  const auto count = ++seen[{whole.runs().front().id, whole.id}];
+  if (count > 1 && !axes.empty()) axes["#"] = count;
+  whole.name = whole.id.test;
+  for (const auto& [axis, value] : axes) whole.name += formatted("/{}={}", axis, axis_text(axis, value));
+  whole.test_case = whole.name;
 }
 
 void add_state(std::vector<result>& results, result whole, const field& state, const fs::path& folder) {
-  // A state's own name holds the device's index.
-  for (const auto& axis : list_at(state, "axis_values")) whole.id.axes[axis.at("name").text()] = axis_value_of(axis);
-  whole.name = whole.id.test;
-  for (const auto& [axis, value] : whole.id.axes) whole.name += formatted("/{}={}", axis, axis_text(axis, value));
-  whole.test_case = whole.name;
-
   if (state.flag_or_false("is_skipped")) {
     const auto reason = state.text_or("skip_reason");
-    (starts_with(reason, failure_prefix) ? whole.error : whole.skipped) = reason.empty() ? "no reason given" : reason;
+    whole.state = skipped{reason.empty() ? "no reason given" : reason};
+    if (starts_with(reason, failure_prefix)) whole.state = failed{reason};
     results.push_back(std::move(whole));
     return;
   }
@@ -185,12 +190,17 @@ void add_state(std::vector<result>& results, result whole, const field& state, c
     auto& measured = results.emplace_back(whole);
     measured.id.label = kind.label;
     measured.name = measurement_name(whole.test_case, measured.id);
-    measured.setup.insert({{"method", kind.method}, {"cache", kind.cache}});
-    if (measured.id.label == "cpu") measured.peak_bytes_per_s.reset();
+    measured.setup.method = kind.method;
+    measured.setup.cache = kind.cache;
+    if (kind.method == timing::host_clock) {
+      measured.setup.processor = processor::cpu;
+      measured.setup.multiprocessors.reset();
+      measured.peak_bytes_per_s.reset();
+    }
     add_run(measured, kind, found, folder);
   }
   if (results.size() == before) {
-    whole.error = "it holds no times; run nvbench without --profile";
+    whole.state = failed{"it holds no times; run nvbench without --profile"};
     results.push_back(std::move(whole));
   }
 }
@@ -201,12 +211,13 @@ result shared_by_all(const field& root) {
   const auto version = meta->at("version");
   root.refuse_newer("nvbench JSON version", version.at("json").at("major").integer(), newest_major_version);
   result shared;
-  shared.setup = {{"harness", "nvbench"}, {"statistic", "mean"}};
-  if (const auto words = list_at(*meta, "argv"); !words.empty()) {
-    shared.software["program"] = fs::path(words.front().text()).filename().string();
+  shared.setup.harness = harness::nvbench;
+  shared.setup.statistic = statistic::mean;  // the one that a file without its samples gives too
+  if (const auto argv = meta->items_at("argv"); !argv.empty()) {
+    shared.software.program = fs::path(argv.front().text()).filename().string();
   }
   if (const auto library = version.find("nvbench")) {
-    shared.software["nvbench"] = library->text_or("git_version", library->text_or("string"));
+    shared.software.versions["nvbench"] = library->text_or("git_version", library->text_or("string"));
   }
   return shared;
 }
@@ -216,11 +227,13 @@ result shared_by_all(const field& root) {
 std::vector<result> read_nvbench(const field& root, const fs::path& path) {
   const auto shared = shared_by_all(root);
   std::vector<result> results;
-  for (const auto& benchmark : list_at(root, "benchmarks")) {
-    for (const auto& state : list_at(benchmark, "states")) {
+  for (const auto& benchmark : root.items_at("benchmarks")) {
+    std::map<std::pair<std::string, identity>, std::int64_t> seen;
+    for (const auto& state : benchmark.items_at("states")) {
       auto whole = shared;
       whole.id.test = benchmark.at("name").name();
       add_device(whole, root, benchmark, state);
+      name_state(whole, state, seen);
       add_state(results, std::move(whole), state, path.parent_path());
     }
   }

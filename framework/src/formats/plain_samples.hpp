@@ -9,6 +9,6 @@ namespace cugate::core {
 result read_plain_samples(const field& line);
 
 /// How many microseconds make one `unit`: ns, us, ms or s.
-double microseconds_per(const field& unit);
+double microseconds_per(const field& unit, const char* hint = "");
 
 }  // namespace cugate::core

@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "formats/imported.hpp"
+#include "comparison/ranking.hpp"
 #include "formats/model_json.hpp"
 #include "statistics/summary.hpp"
 #include "statistics/throughput.hpp"
@@ -14,42 +14,74 @@ namespace {
 constexpr const char* result_format = "cugate-result";
 constexpr const char* verdicts_format = "cugate-verdicts";
 constexpr int format_version = 1;
+constexpr const char* failure_marker = ".failed";
 
-json json_of(const run& taken) {
+// Version 1 gave these a key of their own.
+constexpr std::array<std::pair<const char*, quantity_kind>, 2> own_keys = {
+    {{"host_us", quantity_kind::host_time}, {"limit_us", quantity_kind::limit}}};
+
+json headline_number(const quantity& of, double value) { return json_number(value, of.is_timed() ? 6 : 15); }
+
+json json_of(const run& taken, const quantity& headline) {
   json object = {{"id", taken.id}};
+  auto others = taken.values;
+  others.erase(quantity_kind::sm_clock);  // it follows from the clocks
   put(object, "card", taken.card);
-  object["time_us"] = json_number(taken.time_us, 6);
-  put(object, "host_us", core::json_of(taken.host_us, 4));
-  put(object, "limit_us", core::json_of(taken.limit_us));
+  object[keys_for(headline).value] = headline_number(headline, others.extract(headline).mapped());
+  for (const auto& [key, kind] : own_keys) {
+    if (const auto value = others.extract(kind)) object[key] = json_number(value.mapped());
+  }
+  for (const auto& [of, value] : others) object["quantities"][key_of(of)] = json_number(value);
   put(object, "busy", taken.busy);
-  object["samples_us"] = taken.samples_us;
+  object[keys_for(headline).samples] = taken.samples;
   put(object, "clocks_mhz", core::json_of(taken.clocks_mhz, 4));
   return object;
 }
 
-run read_run(const field& object) {
+run read_run(const field& object, const result& measured) {
   run taken;
   taken.id = object.at("id").text();
   taken.card = object.text_or("card");
-  taken.host_us = object.optional_non_negative("host_us");
-  taken.limit_us = object.optional_positive("limit_us");
+  if (const auto others = object.find("quantities")) {
+    for (const auto& [key, value] : others->members()) {
+      const auto of = quantity_with_key(key);  // results may gain quantities within a version
+      if (of && fault_in_samples({value.number()}, *of)) value.fail("no run can have this value");
+      if (of) taken.values[*of] = value.number();
+    }
+  }
+  if (const auto host = object.optional_non_negative("host_us")) taken.values[quantity_kind::host_time] = *host;
+  if (measured.limit) taken.values[quantity_kind::limit] = object.at("limit_us").positive();
   taken.busy = object.flag_or_false("busy");
-  taken.samples_us = object.at("samples_us").numbers();
+  taken.samples = object.at(keys_for(measured.headline).samples).numbers();
   if (const auto clocks = object.find("clocks_mhz")) taken.clocks_mhz = clocks->numbers();
   return taken;
 }
 
+// Files give the change of the value, whichever way is worse.
 json json_of(const comparison& numbers) {
-  const auto percent = [](double share) { return json_number(share * 100, 5); };
-  return {{"reference_us", json_number(numbers.reference_us, 6)},
-          {"now_us", json_number(numbers.now_us, 6)},
-          {"change_percent", percent(numbers.change)},
-          {"low_percent", percent(numbers.low)},
-          {"high_percent", percent(numbers.high)},
-          {"tolerance_percent", percent(numbers.tolerance)},
-          {"tolerance_source", numbers.tolerance_source},
-          {"detectable_percent", percent(numbers.detectable)},
-          {"runs", numbers.runs}};
+  const auto& keys = keys_for(numbers.of);
+  json object = {{keys.reference, headline_number(numbers.of, numbers.reference)},
+                 {keys.now, headline_number(numbers.of, numbers.now)}};
+  const bool flipped = numbers.of.better == better::higher;
+  const auto put_percent = [&](const char* key, double share) {
+    if (numbers.reference != 0) object[key] = json_number(std::clamp(share * 100, -1e300, 1e300), 5);
+  };
+  put_percent("change_percent", flipped ? -numbers.change : numbers.change);
+  put_percent("low_percent", flipped ? -numbers.high : numbers.low);
+  put_percent("high_percent", flipped ? -numbers.low : numbers.high);
+  put_percent("tolerance_percent", numbers.tolerance);
+  object["tolerance_source"] = numbers.tolerance_source;
+  put_percent("detectable_percent", numbers.detectable);
+  object["runs"] = numbers.runs;
+  return object;
+}
+
+json json_of_other(const comparison& numbers) {
+  json object = {{"kind", numbers.of.traits().key}};
+  put(object, "name", numbers.of.name);
+  object.update({{"unit", numbers.of.unit()}, {"verdict", name_of(numbers.kind)}, {"gating", numbers.gating}});
+  object["comparison"] = json_of(numbers);
+  return object;
 }
 
 json json_of(const throughput& rates) {
@@ -68,8 +100,11 @@ void write_verdict(json& object, const judged& item) {
   object["gating"] = decided.gating;
   object["fails"] = decided.fails;
   if (decided.comparison) object["comparison"] = json_of(*decided.comparison);
+  for (const auto& numbers : decided.others) object["quantities"].push_back(json_of_other(numbers));
   put(object, "differences", decided.differences);
-  put(object, "notes", decided.notes);
+  auto notes = decided.warnings;
+  notes.insert(notes.end(), decided.notes.begin(), decided.notes.end());
+  put(object, "notes", notes);
   put(object, "rerun", item.result.rerun);
   put(object, "accept", item.accept);
 }
@@ -83,48 +118,44 @@ void write_judged(json& object, const judged& item) {
   put(object, "file", measured.file);
   if (measured.line > 0) object["line"] = measured.line;
   if (measured.seconds > 0) object["cost_s"] = json_number(measured.seconds, 3);
-  put(object, "error", measured.error);
-  put(object, "skipped", measured.skipped);
-  put(object, "required", measured.required);
-  put(object, "limit", measured.limit);
+  if (const auto* failure = measured.failure()) object["error"] = failure->why;
+  if (const auto* skip = measured.skip()) {
+    object["skipped"] = skip->why;
+    put(object, "required", skip->required);
+  }
+  if (measured.limit) object["limit"] = *measured.limit;
   put(object, "warnings", measured.warnings);
-  write_details(object, measured);
+  write_details(object, measured, false);
   put(object, "peak_bytes_per_s", core::json_of(measured.peak_bytes_per_s));
   put(object, "counters", core::json_of(measured.counters));
-  if (!measured.runs.empty()) {
-    object["time_us"] = json_number(typical_time_us(measured), 6);
+  if (!measured.runs().empty()) {
+    object[keys_for(measured.headline).value] = headline_number(measured.headline, typical_value(measured));
     put(object, "throughput", json_of(throughput_of(measured)));
   }
   if (item.baseline) object["baseline"] = core::json_of(*item.baseline);
   auto& runs = object["runs"] = json::array();
-  for (const auto& taken : measured.runs) runs.push_back(json_of(taken));
+  for (const auto& taken : measured.runs()) runs.push_back(json_of(taken, measured.headline));
 }
 
 result read_result(const field& unnamed) {
   const field object(unnamed.raw(), formatted("{} ({})", unnamed.place(), unnamed.at("name").text()));
-  result measured;
-  static_cast<description&>(measured) = read_description(object);
-  measured.device = object.text_or("device");
-  measured.test_case = object.text_or("test_case");
-  measured.file = object.text_or("file");
-  if (const auto line = object.find("line")) measured.line = static_cast<int>(line->integer());
-  measured.seconds = object.optional_non_negative("cost_s").value_or(0);
-  measured.rerun = object.text_or("rerun");
-  measured.error = object.text_or("error");
-  measured.skipped = object.text_or("skipped");
-  measured.required = object.flag_or_false("required");
-  measured.limit = object.text_or("limit");
-  if (const auto warnings = object.find("warnings")) {
-    for (const auto& warning : warnings->items()) measured.warnings.push_back(warning.text());
-  }
-  measured.peak_bytes_per_s = object.optional_positive("peak_bytes_per_s");
-  measured.counters = object.numbers_by_key("counters");
-  for (const auto& item : object.at("runs").items()) {
-    measured.runs.push_back(read_run(item));
-    if (!measured.limit.empty()) item.at("limit_us");
-  }
-  summarise_as_set_up(measured, unnamed.place());
-  return measured;
+  result read;
+  static_cast<description&>(read) = read_description(object);
+  read.device = object.text_or("device");
+  read.test_case = object.text_or("test_case");
+  read.file = object.text_or("file");
+  if (const auto line = object.find("line")) read.line = static_cast<int>(line->integer());
+  read.seconds = object.optional_non_negative("cost_s").value_or(0);
+  read.rerun = object.text_or("rerun");
+  if (auto limit = object.text_or("limit"); !limit.empty()) read.limit = std::move(limit);
+  for (const auto& warning : object.items_at("warnings")) read.warnings.push_back(warning.text());
+  read.peak_bytes_per_s = object.optional_positive("peak_bytes_per_s");
+  read.counters = object.numbers_by_key("counters");
+  for (const auto& item : object.at("runs").items()) read.runs_to_change().push_back(read_run(item, read));
+  if (auto why = object.text_or("skipped"); !why.empty()) read.state = skipped{why, object.flag_or_false("required")};
+  if (auto why = object.text_or("error"); !why.empty()) read.state = failed{why};
+  summarise(read, unnamed.place());
+  return read;
 }
 
 }  // namespace
@@ -141,7 +172,12 @@ fs::path result_path(const fs::path& results, const result& measured) {
   return test_case_folder(results, id.target, measured.test_case) / (stem + ".json");
 }
 
+bool holds_failure(const fs::path& results, const std::string& target, const std::string& test_case) {
+  return fs::exists(test_case_folder(results, target, test_case) / failure_marker);
+}
+
 void write_result(const fs::path& results, const judged& item) {
+  if (item.verdict.fails) write_file(result_path(results, item.result).parent_path() / failure_marker, "");
   json document = {{"format", result_format}, {"version", format_version}};
   write_judged(document, item);
   write_file(result_path(results, item.result), readable_json(document));
@@ -156,10 +192,12 @@ void write_verdicts(const fs::path& path, const gate_report& report) {
     auto opening = compact_json(head);
     opening.pop_back();
     out << opening << ",\"results\":[";
-    for (const auto& item : report.results) {
+    const auto ranks = ranks_of(report.results);
+    for (std::size_t i = 0; i < ranks.size(); ++i) {
       auto object = json::object();
-      write_judged(object, item);
-      out << (&item == &report.results.front() ? "\n" : ",\n") << compact_json(object);
+      write_judged(object, report.results[i]);
+      object["rank"] = ranks[i];
+      out << (i == 0 ? "\n" : ",\n") << compact_json(object);
     }
     out << "\n]}\n";
   });

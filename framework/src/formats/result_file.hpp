@@ -15,6 +15,9 @@ class field;
 fs::path test_case_folder(const fs::path& results, const std::string& target, const std::string& test_case);
 fs::path result_path(const fs::path& results, const result& measured);
 
+/// Whether the folder holds a verdict that failed the test.
+bool holds_failure(const fs::path& results, const std::string& target, const std::string& test_case);
+
 void write_result(const fs::path& results, const judged& item);
 void write_verdicts(const fs::path& path, const gate_report& report);
 

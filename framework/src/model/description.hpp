@@ -1,25 +1,18 @@
-// What results and baselines both say about a measurement, apart from its times.
+// What results and baselines both say about a measurement, apart from its runs.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <tuple>
-#include <vector>
 
 #include "model/identity.hpp"
+#include "model/policy.hpp"
+#include "model/profile.hpp"
+#include "model/quantity.hpp"
+#include "model/setup.hpp"
 
 namespace cugate::core {
-
-/// A slowdown is tolerated up to the larger of the two. An unset part is inherited.
-struct tolerance {
-  std::optional<double> percent;
-  std::optional<double> us;
-
-  bool operator==(const tolerance& other) const { return percent == other.percent && us == other.us; }
-};
 
 /// What the test's source asks for.
 struct assertion {
@@ -32,42 +25,28 @@ struct assertion {
   bool operator==(const assertion& other) const { return fields() == other.fields(); }
 };
 
-/// All launches of one kernel in one call of the body; the shape is that of the first.
-struct kernel_profile {
-  std::string name;
-  std::int64_t launches = 0;
-  double time_us = 0;
-  std::array<std::int64_t, 3> grid{};
-  std::array<std::int64_t, 3> block{};
-  std::int64_t registers = 0;
-  std::int64_t shared_bytes = 0;
-  std::int64_t local_bytes = 0;
-};
-
-/// What one call of the body does, seen in an untimed pass.
-struct profile {
-  std::vector<kernel_profile> kernels;
-  std::map<std::string, double> calls;  // launches, copies, allocations, synchronisations
-};
-
 struct description {
   std::string name;  // for people; never used to match
   identity id;
-  std::map<std::string, std::string> setup;     // method, cache, flush, build, ...: a change is not comparable
-  std::map<std::string, double> work;           // elements, bytes_read, bytes_written, flops: likewise
-  std::map<std::string, std::string> software;  // driver, toolkit, compiler, synchronises: a change is shown
+  quantity headline;  // the quantity that has samples, and stands for the measurement; runs may hold others
+  core::setup setup;
+  core::work work;
+  core::software software;
   core::assertion assertion;
   std::optional<core::profile> profile;
   std::string commit;
   bool dirty = false;
+
+  bool is_time() const { return headline.kind == quantity_kind::time; }
+  bool is_on_gpu() const { return setup.processor == processor::gpu; }
+  /// Whether another benchmark tool measured it.
+  bool is_imported() const { return setup.harness.has_value(); }
 };
 
-inline bool is_on_gpu(const description& measured) { return measured.software.count("driver") != 0; }
-
-template <class Value>
-Value value_or(const std::map<std::string, Value>& values, const std::string& key, const Value& otherwise = {}) {
+template <class Key, class Value>
+std::optional<Value> value_in(const std::map<Key, Value>& values, const typename std::map<Key, Value>::key_type& key) {
   const auto found = values.find(key);
-  return found == values.end() ? otherwise : found->second;
+  return found == values.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace cugate::core

@@ -19,6 +19,14 @@ std::string measurement_name(const std::string& test_case, const identity& id) {
 
 std::string name_in_test(const identity& id) { return measurement_name("", id).substr(1); }
 
+void respell_type_axis(identity& id) {
+  const auto axis = id.axes.find("type");
+  auto* type = axis == id.axes.end() || id.target.empty() ? nullptr : std::get_if<std::string>(&axis->second);
+  if (type == nullptr || !contains(*type, "<")) return;
+  *type = replace_all(replace_all(*type, ", ", ","), ",", ", ");
+  while (contains(*type, ">>")) *type = replace_all(*type, ">>", "> >");
+}
+
 std::string suite_of(const identity& id) {
   if (id.target.empty()) return id.test.substr(0, id.test.find_first_of("./"));
   const auto suite = id.test.substr(0, id.test.find('.'));

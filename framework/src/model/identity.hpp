@@ -16,7 +16,7 @@ struct identity {
   std::string test;    // without the parameter or type, which are axes
   std::map<std::string, axis_value> axes;
   std::string label;
-  std::string series;  // a phase, a percentile or a limit; empty for the measurement as a whole
+  std::string series;  // a phase, percentile, limit or counter; empty for the measurement as a whole
 
   auto fields() const { return std::tie(test, axes, label, series, target); }
   bool operator<(const identity& other) const { return fields() < other.fields(); }
@@ -36,6 +36,9 @@ std::string measurement_name(const std::string& test_case, const identity& id);
 
 /// What tells a measurement from the others of its test: cold/kernel.
 std::string name_in_test(const identity& id);
+
+/// GoogleTest's versions spell a type differently. This gives them one spelling: std::pair<int, float>.
+void respell_type_axis(identity& id);
 
 /// Names the baseline file: Sort for Sort.Keys, Sizes/Sort.Keys and Sort/keys.
 std::string suite_of(const identity& id);

@@ -17,8 +17,6 @@ struct inventory {
   std::string executable;
   std::string target;
   std::string baselines;
-  std::string results;
-  std::string source;  // a folder in the repository
   bool needs_gpu = false;
   std::vector<test_case> tests;  // the enabled ones
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <optional>
@@ -18,31 +19,40 @@ constexpr std::array<const char*, 8> outcome_names = {"pass",        "regressed"
 
 inline const char* name_of(outcome kind) { return outcome_names.at(static_cast<std::size_t>(kind)); }
 
-/// Changes are shares of the reference: 0.05 is 5% slower.
+/// One quantity against its baseline or its limit. Changes are shares of the reference, and positive when they are for
+/// the worse: 0.05 is 5% slower. Where the reference is zero, they are in the quantity's unit.
 struct comparison {
-  double reference_us = 0;  // the baseline, or the limit
-  double now_us = 0;
+  quantity of;
+  outcome kind = outcome::inconclusive;
+  bool gating = true;
+  double reference = 0;
+  double now = 0;
   double change = 0;
   double low = 0;  // one-sided 95% bounds
   double high = 0;
   double tolerance = 0;
   std::string tolerance_source;
-  double detectable = 0;  // the smallest slowdown that fails 19 times in 20
-  std::size_t runs = 0;   // those that counted
-  bool gross = false;     // so far out that no quirk of a process explains it
-  bool hopeless = false;  // more runs would not decide it
+  double detectable = 0;            // the smallest change that fails 19 times in 20
+  std::size_t runs = 0;             // those that counted
+  std::size_t runs_to_confirm = 0;  // a live regression takes this many
+  bool hopeless = false;            // more runs would not decide it
+  bool within_card_noise = false;   // on an unseen card, and no more than an odd card explains
 };
 
 struct verdict {
   outcome kind = outcome::error;
   std::string reason;
-  bool gating = true;  // not advisory
-  bool fails = false;  // fails the gate, in the mode in which it was judged
-  std::optional<core::comparison> comparison;
-  std::vector<std::string> differences;  // kernels, calls and software against the baseline
+  bool gating = true;                          // not advisory
+  bool fails = false;                          // fails the gate, in the mode in which it was judged
+  std::optional<core::comparison> comparison;  // of the headline quantity
+  std::vector<core::comparison> others;        // of the other quantities that both sides have
+  std::optional<std::size_t> decided_by;       // the one of `others` that gave the verdict, if one did
+  std::vector<std::string> differences;        // kernels, calls and software against the baseline
   std::vector<std::string> notes;
-  bool by_host_time = false;  // it regressed in the CPU time of the call alone
+  std::vector<std::string> warnings;  // notes that deserve a look even if it passed
 
+  /// Only where there is a comparison.
+  const core::comparison& deciding() const { return decided_by ? others.at(*decided_by) : comparison.value(); }
   bool is_proven() const { return kind == outcome::pass || kind == outcome::improved; }
   bool has_moved() const { return kind == outcome::regressed || kind == outcome::improved; }
 };
@@ -63,10 +73,11 @@ struct gate_report {
   std::vector<std::string> baseline_changes;  // against the target branch
 
   bool holds() const {
-    for (const auto& item : results) {
-      if (item.verdict.fails) return false;
-    }
-    return problems.empty();
+    return problems.empty() &&
+           std::none_of(results.begin(), results.end(), [](const judged& item) { return item.verdict.fails; });
+  }
+  bool compared_any() const {
+    return std::any_of(results.begin(), results.end(), [](const judged& item) { return item.verdict.comparison; });
   }
 };
 

@@ -4,6 +4,7 @@
 #include <boost/property_tree/xml_parser.hpp>
 #include <sstream>
 
+#include "comparison/ranking.hpp"
 #include "presentation/message.hpp"
 #include "presentation/printable.hpp"
 #include "support/text.hpp"
@@ -31,22 +32,33 @@ ptree& add_case(ptree& suite, const std::string& group, const std::string& name)
 }  // namespace
 
 std::string annotations(const gate_report& report) {
-  std::string text;
+  std::map<std::string, std::vector<std::string>> by_level;
   for (const auto& problem : report.problems)
-    text += formatted("::error title=cugate::{}\n", command_data(printable(problem)));
-  for (const auto& item : report.results) {
-    if (!needs_attention(item)) continue;
-    const auto& measured = item.result;
-    text += item.verdict.fails ? "::error " : item.verdict.kind == outcome::improved ? "::notice " : "::warning ";
-    if (!measured.file.empty()) {
-      text += formatted("file={},line={},", command_property(measured.file), measured.line);
-    }
-    text +=
-        formatted("title={}::{}\n", command_property(formatted("{}: {}", measured.name, name_of(item.verdict.kind))),
-                  command_data(verdict_message(item)));
-  }
+    by_level["error"].push_back("title=cugate::" + command_data(printable(problem)));
   for (const auto& change : report.baseline_changes) {
-    text += formatted("::notice title=Differs from the target branch::{}\n", command_data(printable(change)));
+    by_level["notice"].push_back("title=Differs from the target branch::" + command_data(printable(change)));
+  }
+  for (const auto* item : ranked(report.results)) {
+    if (!needs_attention(*item)) continue;
+    const auto& measured = item->result;
+    const auto& decided = item->verdict;
+    const auto place =
+        measured.file.empty() ? "" : formatted("file={},line={},", command_property(measured.file), measured.line);
+    by_level[decided.fails                       ? "error"
+             : decided.kind == outcome::improved ? "notice"
+                                                 : "warning"]
+        .push_back(formatted("{}title={}::{}", place,
+                             command_property(formatted("{}: {}", measured.name, name_of(decided.kind))),
+                             command_data(verdict_message(*item))));
+  }
+  std::string text;
+  for (auto& [level, lines] : by_level) {
+    constexpr std::size_t most_shown = 10;  // of each level in a step; GitHub drops the others without a word
+    if (const auto count = lines.size(); count > most_shown) {
+      lines.resize(most_shown);
+      lines.back() = formatted("title=cugate::And {} more; the summary counts them all", count - most_shown + 1);
+    }
+    for (const auto& line : lines) text += formatted("::{} {}\n", level, line);
   }
   return text;
 }
@@ -63,16 +75,15 @@ std::string junit_xml(const gate_report& report) {
   for (const auto& item : report.results) {
     const auto& decided = item.verdict;
     auto& test = add_case(suite, suite_of(item.result.id), item.result.name);
-    if (!item.result.file.empty()) {
-      test.put("<xmlattr>.file", printable(item.result.file));
-      test.put("<xmlattr>.line", formatted("{}", item.result.line));
-    }
+    // The xUnit schema has no attributes for these.
+    const auto place =
+        item.result.file.empty() ? "" : formatted("{}:{}: ", printable(item.result.file), item.result.line);
     if (decided.fails) {
-      mark(test, decided.kind == outcome::error ? "error" : "failure", decided.reason, verdict_message(item));
+      mark(test, decided.kind == outcome::error ? "error" : "failure", decided.reason, place + verdict_message(item));
     } else if (decided.is_proven()) {
       test.put("system-out", verdict_line(item));
     } else {
-      mark(test, "skipped", formatted("{}: {}", name_of(decided.kind), decided.reason), verdict_message(item));
+      mark(test, "skipped", formatted("{}: {}", name_of(decided.kind), decided.reason), place + verdict_message(item));
     }
   }
   for (const auto& problem : report.problems) mark(add_case(suite, "cugate", problem), "failure", problem, "");

@@ -9,10 +9,9 @@
 namespace cugate::core {
 namespace {
 
-std::string row(const std::string& date, const std::string& commit, double time_us, const std::string& change,
+std::string row(const std::string& date, const std::string& commit, const std::string& value, const std::string& change,
                 const std::string& why) {
-  auto text = formatted("  {:<12}{:<9}{:<11}{:<11}{}", date.substr(0, 10), short_commit(commit), duration_text(time_us),
-                        change, why);
+  auto text = formatted("  {:<12}{:<9}{:<11}{:<11}{}", date.substr(0, 10), short_commit(commit), value, change, why);
   return printable(text.erase(text.find_last_not_of(' ') + 1)) + '\n';
 }
 
@@ -20,12 +19,13 @@ std::string series_text(const history_series& series) {
   std::size_t breaks = 0;
   std::string rows;
   for (const auto& step : series.steps) {
-    const bool is_break = !step.change && &step != &series.steps.front();
+    const bool is_break = !step.change && &step != &series.steps.front() && std::prev(&step)->value != 0;
     breaks += is_break ? 1 : 0;
     const auto change = step.change ? change_text(*step.change) : is_break ? "new setup" : "";
-    rows += row(step.date, step.commit, step.time_us, change, step.reason);
+    rows += row(step.date, step.commit, value_text(series.headline, step.value), change, step.reason);
   }
-  for (const auto& kept : series.results) rows += row(kept.date, kept.commit, kept.time_us, "result", kept.source);
+  for (const auto& kept : series.results)
+    rows += row(kept.date, kept.commit, value_text(series.headline, kept.value), "result", kept.source);
   auto title = formatted("{} on {}: ", series.name, series.device);
   title += series.drift()
                ? formatted("{} in {}", change_text(*series.drift()), counted(series.steps.size() - 1 - breaks, "step"))

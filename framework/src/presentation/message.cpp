@@ -1,5 +1,7 @@
 #include "presentation/message.hpp"
 
+#include "comparison/reasons.hpp"
+#include "comparison/update.hpp"
 #include "presentation/printable.hpp"
 #include "statistics/summary.hpp"
 #include "statistics/throughput.hpp"
@@ -16,49 +18,59 @@ std::string headline(const judged& item) {
       "passed",          "regressed",         "improved",    "is inconclusive",
       "has no baseline", "is not comparable", "was skipped", "has an error"};
   const auto& measured = item.result;
-  const bool broke_limit = item.verdict.kind == outcome::regressed && !measured.limit.empty();
+  const bool broke_limit = item.verdict.kind == outcome::regressed && measured.limit;
   return formatted("{} {}{}{}", measured.name,
                    broke_limit ? "missed its limit" : phrases.at(static_cast<std::size_t>(item.verdict.kind)),
                    measured.device.empty() ? "" : " on ", measured.device);
 }
 
 std::string baseline_text(const baseline_entry& baseline) {
-  const auto method = value_or(baseline.setup, "method");
-  const bool on_cpu = !is_on_gpu(baseline) && (method == "host_clock" || starts_with(method, "timer:"));
   auto text = formatted("{} on {}", counted(baseline.run_count(), "run"),
-                        counted(baseline.cards.size(), on_cpu ? "machine" : "GPU"));
-  if (!baseline.commit.empty()) text += formatted(", recorded at {}", short_commit(baseline.commit));
+                        counted(baseline.cards.size(), baseline.is_on_gpu() ? "GPU" : "machine"));
+  if (!baseline.commit.empty()) text += ", recorded at " + short_commit(baseline.commit);
   return text;
 }
 
-std::string now_text(const judged& item) {
+std::string value_now(const judged& item) {
   const auto& numbers = item.verdict.comparison;
-  if (!numbers) {
-    return formatted("{:<11}{}", duration_text(typical_time_us(item.result)), counted(item.result.runs.size(), "run"));
-  }
-  auto text =
-      formatted("{:<11}{}, {}", duration_text(numbers->now_us), counted(numbers->runs, "run"), interval_text(*numbers));
-  if (!item.result.limit.empty()) return text;
-  text += formatted(", tolerance {}", percent_text(numbers->tolerance));
+  return value_text(item.result.headline, numbers ? numbers->now : typical_value(item.result));
+}
+
+std::string evidence_text(const judged& item) {
+  const auto& numbers = item.verdict.comparison;
+  if (!numbers) return counted(item.result.runs().size(), "run");
+  auto text = formatted("{}, {}", counted(numbers->runs, "run"), interval_text(*numbers));
+  if (item.result.limit || numbers->reference == 0) return text;
+  text += ", tolerance " + percent_text(numbers->tolerance);
   return numbers->tolerance_source == "default" ? text : formatted("{} ({})", text, numbers->tolerance_source);
 }
 
 }  // namespace
 
 std::string interval_text(const comparison& numbers) {
-  return formatted("{} [{}, {}]", change_text(numbers.change), change_text(numbers.low), change_text(numbers.high));
+  if (numbers.low == numbers.high) return change_text(numbers, numbers.change);
+  const bool flipped = numbers.of.better == better::higher;
+  return formatted("{} [{}, {}]", change_text(numbers, numbers.change),
+                   change_text(numbers, flipped ? numbers.high : numbers.low),
+                   change_text(numbers, flipped ? numbers.low : numbers.high));
+}
+
+std::vector<std::string> warnings_of(const judged& item) {
+  auto all = item.verdict.warnings;
+  all.insert(all.end(), item.result.warnings.begin(), item.result.warnings.end());
+  return all;
 }
 
 std::string verdict_line(const judged& item) {
   const auto& measured = item.result;
   const auto& decided = item.verdict;
   std::vector<std::string> parts = {formatted("{:<14}", name_of(decided.kind)), measured.name};
-  if (!measured.runs.empty()) {
-    parts.push_back(duration_text(decided.comparison ? decided.comparison->now_us : typical_time_us(measured)));
+  if (!measured.runs().empty()) {
+    parts.push_back(value_now(item));
     if (decided.comparison) parts.push_back(interval_text(*decided.comparison));
     if (auto rates = rates_of(measured); !rates.empty()) parts.push_back(std::move(rates));
   }
-  parts.push_back(formatted("{}{}", decided.gating ? "" : "advisory; ", decided.reason));
+  parts.push_back((decided.gating ? "" : "advisory; ") + decided.reason);
   return printable(join(parts, "  "));
 }
 
@@ -70,20 +82,20 @@ std::string verdict_message(const judged& item) {
     if (!text.empty()) message += formatted("\n  {:<10}{}", title, printable(text));
   };
   if (decided.comparison) {
-    const auto reference = formatted("{:<11}", duration_text(decided.comparison->reference_us));
+    const auto reference = formatted("{:<10} ", value_text(measured.headline, decided.comparison->reference));
     if (item.baseline) row("baseline", reference + baseline_text(*item.baseline));
-    if (!measured.limit.empty()) row("limit", reference + measured.limit);
+    if (measured.limit) row("limit", reference + *measured.limit);
   }
-  if (!measured.runs.empty()) {
-    row("now", now_text(item));
+  if (!measured.runs().empty()) {
+    row("now", formatted("{:<10} {}", value_now(item), evidence_text(item)));
     row("rate", rates_of(measured));
   }
-  const bool numbers_say_it = decided.has_moved() && !decided.by_host_time;
+  const bool numbers_say_it = decided.has_moved() && !decided.decided_by;
   if (!numbers_say_it && decided.kind != outcome::no_baseline) row("why", decided.reason);
   for (const auto& difference : decided.differences) row("changed", difference);
   for (const auto& note : decided.notes) row("note", note);
-  for (const auto& warning : measured.warnings) row("warning", warning);
-  if (measured.assertion.advisory) row("advisory", *measured.assertion.advisory);
+  for (const auto& warning : warnings_of(item)) row("warning", warning);
+  if (!decided.gating) row("advisory", measured.assertion.advisory.value_or("its baseline says so"));
   if (decided.kind == outcome::regressed || decided.kind == outcome::inconclusive || decided.kind == outcome::error) {
     row("rerun", measured.rerun);
   }
@@ -91,19 +103,14 @@ std::string verdict_message(const judged& item) {
   return message;
 }
 
-bool needs_attention(const judged& item) {
-  const auto kind = item.verdict.kind;
-  const bool quiet = kind == outcome::pass || kind == outcome::skipped ||
-                     (!item.verdict.gating && kind != outcome::error && kind != outcome::regressed);
-  return item.verdict.fails || !quiet || !item.result.warnings.empty();
-}
-
 void offer_accept(judged& item, const std::string& tool_and_results, const fs::path& baselines) {
+  const auto& measured = item.result;
   const auto kind = item.verdict.kind;
-  const bool worth_it = kind == outcome::inconclusive ? item.verdict.fails : kind != outcome::pass;
-  if (!worth_it || item.result.runs.empty() || !item.result.limit.empty()) return;
-  const auto& test = item.result.test_case.empty() ? item.result.name : item.result.test_case;
-  const auto only = formatted("^{}{}", regex_literal(test), test == item.result.name ? "$" : "/");
+  const bool worth_it =
+      kind == outcome::inconclusive ? item.verdict.fails : kind != outcome::pass && kind != outcome::error;
+  if (!worth_it || measured.limit || why_refused(measured)) return;
+  const auto& test = measured.test_case.empty() ? measured.name : measured.test_case;
+  const auto only = formatted("^{}{}", regex_literal(test), test == measured.name ? "$" : "/");
   item.accept = formatted("{} --baselines {} --only {} --reason \"...\"", tool_and_results,
                           shell_word(display_path(baselines)), shell_word(only));
 }

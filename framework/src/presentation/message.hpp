@@ -17,8 +17,8 @@ std::string verdict_line(const judged& item);
 /// The whole story, ending with the commands that come next. No final newline.
 std::string verdict_message(const judged& item);
 
-/// Whether a verdict deserves more than its line.
-bool needs_attention(const judged& item);
+/// Of the measuring and of the judging.
+std::vector<std::string> warnings_of(const judged& item);
 
 /// Sets the command that would turn `item` into its baseline, where that makes sense.
 /// `tool_and_results` is the command's beginning, already quoted: "cugate accept build/cugate-results".

@@ -20,26 +20,26 @@ std::optional<long double> number_in(const axis_value& value) {
   return std::nullopt;
 }
 
-std::string unit_of(quantity shown) {
-  if (shown == quantity::time) return "us";
-  if (shown == quantity::share_of_peak) return "% of peak";
-  const auto& names = quantities();
+std::string unit_of(view shown) {
+  if (shown == view::time) return "us";
+  if (shown == view::share_of_peak) return "% of peak";
+  const auto& names = views();
   return std::find_if(names.begin(), names.end(), [shown](const auto& name) { return name.second == shown; })->first;
 }
 
-std::optional<double> value_at(const result& measured, double time_us, quantity shown) {
-  if (shown == quantity::time) return time_us;
-  if (time_us <= 0) return std::nullopt;
-  const auto rates = throughput_of(measured.work, time_us, measured.peak_bytes_per_s);
+std::optional<double> value_at(const result& measured, double value, view shown) {
+  if (shown == view::time || shown == view::counters) return value;
+  if (!measured.is_time() || value <= 0) return std::nullopt;
+  const auto rates = throughput_of(measured.work, value, measured.peak_bytes_per_s);
   const auto scaled = [](std::optional<double> rate, double unit) { return rate ? *rate / unit : rate; };
   switch (shown) {
-    case quantity::gb_per_s:
+    case view::gb_per_s:
       return scaled(rates.bytes_per_s, 1e9);
-    case quantity::gib_per_s:
+    case view::gib_per_s:
       return scaled(rates.bytes_per_s, 1 << 30);
-    case quantity::elements_per_s:
+    case view::elements_per_s:
       return rates.elements_per_s;
-    case quantity::flops_per_s:
+    case view::flops_per_s:
       return rates.flops_per_s;
     default:
       return scaled(rates.share_of_peak, 0.01);
@@ -47,14 +47,13 @@ std::optional<double> value_at(const result& measured, double time_us, quantity 
 }
 
 pivot_cell mean_cell(const result& measured, const pivot_table& table) {
-  if (measured.runs.empty()) return {{}, {}, measured.error.empty() && !measured.skipped.empty() ? "skipped" : "error"};
-  if (table.shown == quantity::counters) return {measured.counters.at(table.unit), {}, ""};
+  if (measured.runs().empty()) return {{}, {}, measured.skip() != nullptr ? "skipped" : "error"};
+  if (table.shown == view::counters && measured.is_time()) return {measured.counters.at(table.unit), {}, ""};
   std::vector<double> samples;
-  for (const auto& taken : measured.runs)
-    samples.insert(samples.end(), taken.samples_us.begin(), taken.samples_us.end());
-  const double mean_us = mean(samples);
-  pivot_cell cell{value_at(measured, mean_us, table.shown), {}, ""};
-  if (samples.size() > 1) cell.deviation = std::sqrt(sample_variance(samples)) / mean_us;
+  for (const auto& taken : measured.runs()) samples.insert(samples.end(), taken.samples.begin(), taken.samples.end());
+  const double level = mean(samples);
+  pivot_cell cell{value_at(measured, level, table.shown), {}, ""};
+  if (samples.size() > 1 && level != 0) cell.deviation = std::sqrt(sample_variance(samples)) / std::abs(level);
   return cell;
 }
 
@@ -87,20 +86,20 @@ void fill(pivot_table& table, const members& results, const pivot_request& reque
   for (const auto* measured : results) {
     std::vector<axis_value> key;
     if (list) key = {measured->name, measured->id.target};
-    for (const auto& axis : table.down) key.push_back(value_or(measured->id.axes, axis, axis_value("")));
+    for (const auto& axis : table.down) key.push_back(value_in(measured->id.axes, axis).value_or(""));
     std::optional<axis_value> column;
-    if (!table.across.empty()) column = value_or(measured->id.axes, table.across, axis_value(""));
+    if (!table.across.empty()) column = value_in(measured->id.axes, table.across).value_or("");
     if (!request.every_sample) {
       table.rows[key][column] = mean_cell(*measured, table);
       continue;
     }
     key.resize(key.size() + 2, "");
-    if (measured->runs.empty()) table.rows[key][column] = mean_cell(*measured, table);
+    if (measured->runs().empty()) table.rows[key][column] = mean_cell(*measured, table);
     std::int64_t run_number = 0;
-    for (const auto& taken : measured->runs) {
+    for (const auto& taken : measured->runs()) {
       key[key.size() - 2] = ++run_number;
       std::int64_t sample_number = 0;
-      for (const double sample : taken.samples_us) {
+      for (const double sample : taken.samples) {
         key.back() = ++sample_number;
         table.rows[key][column].value = value_at(*measured, sample, table.shown);
       }
@@ -139,12 +138,11 @@ void require_axes(const std::vector<result>& results, const pivot_request& reque
 
 }  // namespace
 
-const std::map<std::string, quantity>& quantities() {
-  static const std::map<std::string, quantity> names = {
-      {"time", quantity::time},          {"GB/s", quantity::gb_per_s},
-      {"GiB/s", quantity::gib_per_s},    {"elements/s", quantity::elements_per_s},
-      {"FLOP/s", quantity::flops_per_s}, {"peak", quantity::share_of_peak},
-      {"counters", quantity::counters}};
+const std::map<std::string, view>& views() {
+  static const std::map<std::string, view> names = {{"time", view::time},          {"GB/s", view::gb_per_s},
+                                                    {"GiB/s", view::gib_per_s},    {"elements/s", view::elements_per_s},
+                                                    {"FLOP/s", view::flops_per_s}, {"peak", view::share_of_peak},
+                                                    {"counters", view::counters}};
   return names;
 }
 
@@ -167,20 +165,23 @@ std::vector<std::optional<axis_value>> pivot_table::columns() const {
 
 std::vector<pivot_table> pivot(const std::vector<result>& results, const pivot_request& request) {
   require_axes(results, request);
-  std::map<std::tuple<std::string, identity, std::string>, members> groups;
+  std::map<std::tuple<std::string, identity, quantity, std::string>, members> groups;
   for (const auto& measured : results) {
-    auto id = measured.id.axes.empty() || measured.runs.empty() ? identity{} : measured.id;
+    auto id = measured.id.axes.empty() || measured.runs().empty() ? identity{} : measured.id;
     id.axes.clear();
-    if (request.shown == quantity::counters) {
-      for (const auto& counter : measured.counters) groups[{measured.device, id, counter.first}].push_back(&measured);
+    const auto add_to = [&](const std::string& unit) {
+      groups[{measured.device, id, measured.headline, unit}].push_back(&measured);
+    };
+    if (request.shown == view::counters && measured.is_time()) {
+      for (const auto& counter : measured.counters) add_to(counter.first);
     } else if (value_at(measured, 1, request.shown)) {
-      groups[{measured.device, id, unit_of(request.shown)}].push_back(&measured);
+      add_to(measured.is_time() ? unit_of(request.shown) : measured.headline.unit());
     }
   }
   std::vector<pivot_table> tables;
   for (const auto& [key, group] : groups) {
     auto& table = tables.emplace_back();
-    std::tie(table.device, table.id, table.unit) = key;
+    std::tie(table.device, table.id, table.headline, table.unit) = key;
     table.shown = request.shown;
     fill(table, group, request);
     if (table.id.test.empty()) drop_programs(table, group);

@@ -10,13 +10,14 @@
 
 namespace cugate::core {
 
-enum class quantity { time, gb_per_s, gib_per_s, elements_per_s, flops_per_s, share_of_peak, counters };
+/// What the cells hold. `time` shows a gated counter too, as itself.
+enum class view { time, gb_per_s, gib_per_s, elements_per_s, flops_per_s, share_of_peak, counters };
 
 /// By the name that a user types.
-const std::map<std::string, quantity>& quantities();
+const std::map<std::string, view>& views();
 
 struct pivot_request {
-  quantity shown = quantity::time;
+  view shown = view::time;
   std::string down;    // an axis to put first among those that go down
   std::string across;  // by default the string axis with most values, if there is another axis to go down
   bool every_sample = false;
@@ -39,8 +40,9 @@ struct pivot_table {
 
   std::string device;
   identity id;  // without axes; empty for the list of measurements that have none
-  quantity shown = quantity::time;
-  std::string unit;  // or the counter's name
+  view shown = view::time;
+  quantity headline;  // of every result in the table
+  std::string unit;   // or the counter's name
   std::vector<std::string> down;
   std::string across;
   std::map<std::vector<axis_value>, row, axis_order> rows;
@@ -49,7 +51,8 @@ struct pivot_table {
 };
 
 /// A table for each device, test, label and series, and for each counter. Results that have no axes or no runs make
-/// one list for each device, and those that lack the quantity are left out. Throws input_error for an unknown axis.
+/// one list for each device, and those that lack what is asked for are left out. Throws input_error for an unknown
+/// axis.
 std::vector<pivot_table> pivot(const std::vector<result>& results, const pivot_request& request);
 
 }  // namespace cugate::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comparison/ranking.hpp"
 #include "presentation/message.hpp"
 #include "presentation/printable.hpp"
 #include "support/text.hpp"
@@ -26,45 +27,33 @@ struct digest {
   std::string next;
 };
 
-double severity(const judged* item) {
-  const auto& numbers = item->verdict.comparison;
-  return numbers ? numbers->change / std::max(numbers->tolerance, 1e-9) : 0;
-}
-
-template <class Keep, class Key>
-selection ranked(const gate_report& report, Keep keep, Key key) {
-  selection chosen;
-  for (const auto& item : report.results) {
-    if (keep(item)) chosen.push_back(&item);
-  }
-  std::stable_sort(chosen.begin(), chosen.end(), [&](const judged* a, const judged* b) { return key(a) > key(b); });
-  return chosen;
-}
-
 std::string headline_of(const gate_report& report) {
   std::array<std::size_t, outcome_names.size()> counts{};
   std::size_t advisory = 0;
-  bool compared = false;
   for (const auto& item : report.results) {
     const bool counts_itself = item.verdict.gating || item.verdict.fails;
     ++(counts_itself ? counts.at(static_cast<std::size_t>(item.verdict.kind)) : advisory);
-    compared |= item.verdict.comparison.has_value();
   }
   std::vector<std::string> parts;
   for (std::size_t kind = 0; kind < counts.size(); ++kind) {
     if (counts.at(kind) > 0) parts.push_back(formatted("{} {}", counts.at(kind), outcome_names.at(kind)));
   }
   if (advisory > 0) parts.push_back(formatted("{} advisory", advisory));
-  const char* state = !report.holds() ? "The gate fails" : compared ? "The gate holds" : "Nothing was compared";
+  const char* state = !report.holds()         ? "The gate fails"
+                      : report.compared_any() ? "The gate holds"
+                                              : "Nothing was compared";
   return formatted("{}{}: {}", state, report.strict ? " (strict)" : "",
                    parts.empty() ? "no results" : join(parts, ", "));
 }
 
 selection costliest_tests(const gate_report& report) {
+  selection timed;
+  for (const auto& item : report.results) {
+    if (item.result.seconds > 0) timed.push_back(&item);
+  }
+  std::stable_sort(timed.begin(), timed.end(), [](auto* a, auto* b) { return a->result.seconds > b->result.seconds; });
   selection tests;
-  for (const auto* item : ranked(
-           report, [](const judged& it) { return it.result.seconds > 0; },
-           [](const judged* it) { return it->result.seconds; })) {
+  for (const auto* item : timed) {
     const auto same_test = [item](const judged* other) { return other->result.id.same_test_case(item->result.id); };
     if (tests.size() < short_list && std::none_of(tests.begin(), tests.end(), same_test)) tests.push_back(item);
   }
@@ -86,7 +75,7 @@ std::string next_command(const digest& found) {
   for (const auto* list : {&found.failures, &found.notable}) {
     for (const auto* item : *list) {
       const auto kind = item->verdict.kind;
-      const bool measure_again = kind == outcome::error || (kind == outcome::inconclusive && !item->verdict.fails);
+      const bool measure_again = kind == outcome::error || (kind == outcome::inconclusive && item->accept.empty());
       const auto& command = measure_again ? item->result.rerun : item->accept;
       if (!command.empty() && (item->verdict.gating || item->verdict.fails)) return command;
     }
@@ -97,17 +86,14 @@ std::string next_command(const digest& found) {
 digest digest_of(const gate_report& report) {
   digest found;
   found.headline = headline_of(report);
-  found.failures = ranked(
-      report, [](const judged& it) { return it.verdict.fails; }, severity);
-  found.notable = ranked(
-      report, [](const judged& it) { return !it.verdict.fails && needs_attention(it); }, severity);
-  found.largest_changes = ranked(
-      report,
-      [](const judged& it) {
-        return !needs_attention(it) && it.baseline && it.verdict.gating && it.verdict.comparison;
-      },
-      severity);
-  found.largest_changes.resize(std::min(found.largest_changes.size(), short_list));
+  for (const auto* item : ranked(report.results)) {
+    if (needs_attention(*item)) {
+      (item->verdict.fails ? found.failures : found.notable).push_back(item);
+    } else if (item->baseline && item->verdict.gating && item->verdict.comparison &&
+               found.largest_changes.size() < short_list) {
+      found.largest_changes.push_back(item);
+    }
+  }
   found.costliest = costliest_tests(report);
   found.skip_reasons = skip_reasons_of(report);
   found.next = next_command(found);
@@ -133,15 +119,29 @@ std::string fenced(const std::string& text) {
   return formatted("{}text\n{}\n{}", fence, text, fence);
 }
 
+std::string warnings_text(const judged& item) {
+  const auto warnings = warnings_of(item);
+  return warnings.empty() ? "" : "; warning: " + join(warnings, "; ");
+}
+
+// GitHub drops the whole summary of a step if it is over 1 MiB.
+std::string within_limit(std::string text) {
+  constexpr std::size_t most_bytes = 1'000'000;
+  if (text.size() <= most_bytes) return text;
+  text.erase(text.rfind('\n', most_bytes) + 1);
+  return text.insert(text.find('\n') + 1,
+                     "\n**This summary is cut short at 1 MB. The text summary in the log is whole.**\n");
+}
+
 std::string table_row(const judged* item) {
   const auto& numbers = item->verdict.comparison;
   const std::vector<std::string> cells = {
       markdown_text(item->result.name),
       formatted("{}{}", name_of(item->verdict.kind), item->verdict.gating ? "" : " (advisory)"),
-      numbers ? duration_text(numbers->reference_us) : "",
-      numbers ? duration_text(numbers->now_us) : "",
+      numbers ? markdown_text(value_text(numbers->of, numbers->reference)) : "",
+      numbers ? markdown_text(value_text(numbers->of, numbers->now)) : "",
       numbers ? markdown_text(interval_text(*numbers)) : "",
-      markdown_text(item->verdict.reason)};
+      markdown_text(item->verdict.reason + warnings_text(*item))};
   return formatted("| {} |", join(cells, " | "));
 }
 
@@ -150,10 +150,7 @@ std::string table_row(const judged* item) {
 std::string summary_text(const gate_report& report) {
   const auto found = digest_of(report);
   const auto indented = [](const std::string& line) { return "  " + printable(line); };
-  const auto as_line = [](const judged* item) {
-    return formatted("  {}{}{}", verdict_line(*item),
-                     item->result.warnings.empty() ? "" : "; warning: ", printable(join(item->result.warnings, "; ")));
-  };
+  const auto as_line = [](const judged* item) { return "  " + verdict_line(*item) + printable(warnings_text(*item)); };
   auto text = found.headline + '\n';
   text += section("Problems\n", report.problems, indented);
   text += section("", found.failures, [&found](const judged* item) {
@@ -185,7 +182,8 @@ std::string summary_markdown(const gate_report& report) {
   text += section(table("Closest to their tolerance"), found.largest_changes, table_row);
   text +=
       section("### Costliest tests\n\n", found.costliest, [&](const judged* item) { return bullet(cost_line(item)); });
-  return found.next.empty() ? text : formatted("{}\n### Next\n\n{}\n", text, fenced(printable(found.next)));
+  return within_limit(found.next.empty() ? text
+                                         : formatted("{}\n### Next\n\n{}\n", text, fenced(printable(found.next))));
 }
 
 std::string markdown_text(const std::string& text) {

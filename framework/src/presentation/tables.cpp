@@ -12,11 +12,17 @@ namespace {
 
 using line = std::vector<std::string>;
 
+bool holds_gated_counters(const pivot_table& table) { return table.headline.kind == quantity_kind::counter; }
+
+std::string contents_of(const pivot_table& table) {
+  return table.shown == view::time || holds_gated_counters(table) ? title_of(table.headline) : table.unit;
+}
+
 std::string title_of(const pivot_table& table) {
   line parts = {table.id.test.empty() ? "Measurements" : measurement_name(table.id.test, table.id)};
   if (!table.id.target.empty()) parts.push_back(formatted("({})", table.id.target));
   if (!table.device.empty()) parts.push_back(formatted("on {}", table.device));
-  auto title = formatted("{}: {}", join(parts, " "), table.shown == quantity::time ? "time" : table.unit);
+  auto title = formatted("{}: {}", join(parts, " "), contents_of(table));
   return table.across.empty() ? title : formatted("{} by {}", title, table.across);
 }
 
@@ -24,17 +30,18 @@ std::string cell_text(const pivot_table& table, const pivot_cell& cell) {
   if (!cell.value) return cell.note.empty() ? "-" : cell.note;
   const double value = *cell.value;
   const auto deviation = cell.deviation ? formatted(" \xC2\xB1{:.1f}%", *cell.deviation * 100) : "";
+  if (holds_gated_counters(table)) return value_text(table.headline, value) + deviation;
   switch (table.shown) {
-    case quantity::time:
+    case view::time:
       return duration_text(value) + deviation;
-    case quantity::elements_per_s:
+    case view::elements_per_s:
       return rate_text(value, "elem") + deviation;
-    case quantity::flops_per_s:
+    case view::flops_per_s:
       return rate_text(value, "FLOP") + deviation;
-    case quantity::share_of_peak:
+    case view::share_of_peak:
       return formatted("{}%{}", significant(value, 3), deviation);
-    case quantity::counters:
-      return shortest(std::abs(value) >= 1e6 ? std::round(value) : round_to_digits(value, 6));
+    case view::counters:
+      return count_text(value);
     default:
       return significant(value, 4) + deviation;
   }
@@ -46,16 +53,15 @@ std::vector<line> lines_of(const pivot_table& table, Escape escape) {
   const auto columns = table.columns();
   std::vector<line> lines = {table.down};
   for (const auto& column : columns) {
-    lines.front().push_back(column                          ? axis_text(table.across, *column)
-                            : table.shown == quantity::time ? "time"
-                                                            : table.unit);
+    lines.front().push_back(column ? axis_text(table.across, *column) : contents_of(table));
   }
   for (auto& heading : lines.front()) heading = escape(heading);
   for (const auto& [key, cells] : table.rows) {
     auto& row = lines.emplace_back();
     for (std::size_t i = 0; i < key.size(); ++i) row.push_back(escape(axis_text(table.down[i], key[i])));
     for (const auto& column : columns) {
-      row.push_back(cell_text(table, cells.count(column) != 0 ? cells.at(column) : pivot_cell{}));
+      const auto text = cell_text(table, cells.count(column) != 0 ? cells.at(column) : pivot_cell{});
+      row.push_back(holds_gated_counters(table) ? escape(text) : text);  // its unit is a user's text
     }
   }
   return lines;
@@ -146,7 +152,7 @@ std::string tables_csv(const std::vector<pivot_table>& tables) {
       for (std::size_t i = 0; i < key.size(); ++i) keys.set(key_cells, table.down[i], csv_value(key[i]));
       for (const auto& [column, cell] : cells) {
         const auto heading = column ? formatted("{}={}", table.across, axis_text("", *column)) : "value";
-        const int digits = table.shown == quantity::counters ? 15 : 7;
+        const int digits = table.shown == view::counters || holds_gated_counters(table) ? 15 : 7;
         values.set(value_cells, heading, cell.value ? shortest(round_to_digits(*cell.value, digits)) : cell.note);
         if (!cell.deviation) continue;
         values.set(value_cells, column ? heading + " deviation_percent" : "deviation_percent",

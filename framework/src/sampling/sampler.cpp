@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cugate/error.hpp>
 #include <thread>
+#include <utility>
 
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
@@ -35,15 +37,15 @@ double clock_of(const round& taken) { return taken.clocks_mhz.empty() ? 0 : take
 class collector {
  public:
   collector(sample_source& source, const sampling_rules& rules, const pacing& time)
-      : source_(&source), rules_(rules), time_(time), full_clock_mhz_(rules.full_clock_mhz) {}
+      : source_(&source), rules_(rules), time_(time) {}
 
   // Until a round is no faster than the one before it and the clock has stopped rising.
   void warm_up() {
     const double start = time_.now_us();
-    auto last = source_->take(1, 1);
+    auto last = take(1, 1);
     plan_for(last);
     for (bool comparable = false; time_.now_us() - start < rules_.cap_us; comparable = true) {
-      auto next = source_->take(count_, batch_);
+      auto next = take(count_, batch_);
       const bool falling = median(next.us) < median(last.us) * (1 - settled_change) - rules_.resolution_us;
       const bool rising_clock = clock_of(next) > clock_of(last) * (1 + settled_change);
       plan_for(next);
@@ -54,10 +56,10 @@ class collector {
 
   void take_round() {
     const auto wanted = rules_.exactly ? std::min(count_, *rules_.exactly - kept_.us.size()) : count_;
-    auto taken = source_->take(wanted, batch_);
+    auto taken = take(wanted, batch_);
     while (is_throttled(taken) && retakes_ < most_retakes && !taken.starts_anew) {
       time_.pause_us(round_us * (1 << retakes_++));
-      taken = source_->take(wanted, batch_);
+      taken = take(wanted, batch_);
     }
     if (taken.starts_anew) {
       kept_ = {};
@@ -94,12 +96,24 @@ class collector {
   samples release() { return std::move(kept_); }
 
  private:
+  round take(std::size_t count, std::size_t batch) {
+    auto taken = source_->take(count, batch);
+    if (const auto fault = fault_in_samples(taken.us))
+      throw error("the timer gave a time that no call can take: " + *fault);
+    return taken;
+  }
+
   void plan_for(const round& taken) {
+    // A timer that reads zero says only that the batch was shorter than its tick, and a first call may do less.
+    const auto most_growth = median(taken.us) > 0 ? 1024 : 8;
     call_us_ = std::max(median(taken.us), 1e-4);
-    batch_ = how_many(round_us / call_us_, call_us_ < 5 * round_us ? 2 : 1, rules_.largest_batch);
+    batch_ = how_many(round_us / call_us_, call_us_ < 5 * round_us ? 2 : 1,
+                      std::min(rules_.largest_batch, batch_ * most_growth));
     const double sample_us = call_us_ * static_cast<double>(batch_) + rules_.overhead_us;
     count_ = how_many(std::floor(round_us / sample_us), 1, most_samples_in_round);
-    full_clock_mhz_ = std::max(full_clock_mhz_, clock_of(taken));
+    // One reading can be too high, so a clock counts once two in a row reach it.
+    full_clock_mhz_ =
+        std::max(full_clock_mhz_, std::min(std::exchange(last_clock_mhz_, clock_of(taken)), clock_of(taken)));
   }
 
   bool is_throttled(const round& taken) const {
@@ -119,7 +133,8 @@ class collector {
   sample_source* source_;
   const sampling_rules& rules_;
   const pacing& time_;
-  double full_clock_mhz_;
+  double full_clock_mhz_ = 0;
+  double last_clock_mhz_ = 0;
   double call_us_ = 0;
   std::size_t batch_ = 1;
   std::size_t count_ = 1;
@@ -136,8 +151,23 @@ pacing real_time() {
           [](double us) { std::this_thread::sleep_for(microseconds(us)); }};
 }
 
+void check_first_call(std::vector<std::string>& warnings, double first_us, double later_us, double notable_us) {
+  constexpr double suspicious_factor = 4;
+  if (first_us < suspicious_factor * later_us || first_us < later_us + notable_us) return;
+  warnings.push_back(
+      formatted("the first call took {} and later ones {}; if the body uses up its input, restore it with .reset(...) "
+                "and measure cold",
+                duration_text(first_us), duration_text(later_us)));
+}
+
 std::vector<samples> collect(const std::vector<sample_source*>& sources, const sampling_rules& rules,
                              const pacing& time) {
+  std::vector<samples> all;
+  all.reserve(sources.size());
+  if (rules.one_call) {
+    for (auto* source : sources) all.push_back(source->take(1, 1));
+    return all;
+  }
   std::vector<collector> collectors;
   collectors.reserve(sources.size());
   for (auto* source : sources) collectors.emplace_back(*source, rules, time).warm_up();
@@ -155,8 +185,6 @@ std::vector<samples> collect(const std::vector<sample_source*>& sources, const s
     }
   }
 
-  std::vector<samples> all;
-  all.reserve(collectors.size());
   for (auto& one : collectors) all.push_back(one.release());
   return all;
 }

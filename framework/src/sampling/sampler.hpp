@@ -42,8 +42,8 @@ struct sampling_rules {
   double resolution_us = 0;       // a precision beyond which no verdict gains
   double cap_us = 40'000;
   std::optional<std::size_t> exactly;
-  std::size_t at_least = 0;   // even beyond the cap
-  double full_clock_mhz = 0;  // the highest seen before
+  std::size_t at_least = 0;  // even beyond the cap
+  bool one_call = false;     // and no warm-up, where times are not the purpose
 };
 
 /// The wall clock, as an argument so that tests can script it.
@@ -56,6 +56,9 @@ pacing real_time();
 /// Sources take turns a round at a time.
 std::vector<samples> collect(const std::vector<sample_source*>& sources, const sampling_rules& rules,
                              const pacing& time = real_time());
+
+/// Warns if the first call took several times as long as the later ones, and at least `notable_us` more.
+void check_first_call(std::vector<std::string>& warnings, double first_us, double later_us, double notable_us);
 
 /// Rounds come in multiples of this, time allowing, so that a source that rotates over as many streams uses each
 /// equally.

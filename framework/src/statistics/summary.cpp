@@ -15,10 +15,27 @@ namespace {
 namespace acc = boost::accumulators;
 
 constexpr double longest_time_us = 86'400e6;  // a day
+constexpr double largest_count = 1e100;       // its square is still a number
 
 template <class Statistic>
 auto accumulated(const std::vector<double>& values) {
   return std::for_each(values.begin(), values.end(), acc::accumulator_set<double, acc::stats<Statistic>>());
+}
+
+double statistic_of(const std::vector<double>& samples, const setup& taken) {
+  if (taken.percentile) return quantile(samples, *taken.percentile / 100);
+  if (!taken.statistic) return trimmed_mean(samples);
+  return taken.statistic == statistic::mean ? mean(samples) : median(samples);
+}
+
+// Returns the fault, if there is one.
+std::optional<std::string> summarise(run& taken, const description& measured) {
+  if (auto fault = fault_in_samples(taken.samples, measured.headline)) return fault;
+  if (measured.setup.percentile >= 100.0) return "the percentile is not between 0 and 100";
+  const double value = taken.values[measured.headline] = statistic_of(taken.samples, measured.setup);
+  if (measured.headline.is_timed() && value < shortest_time_us) return "the time is zero, so nothing was measured";
+  if (!taken.clocks_mhz.empty()) taken.values[quantity_kind::sm_clock] = median(taken.clocks_mhz);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -47,29 +64,26 @@ double trimmed_mean(std::vector<double> values) {
   return mean({values.begin() + cut, values.end() - cut});
 }
 
-std::optional<std::string> fault_in_samples(const std::vector<double>& samples_us) {
-  if (samples_us.empty()) return "there are no samples";
-  for (std::size_t i = 0; i < samples_us.size(); ++i) {
-    const double sample = samples_us[i];
+std::optional<std::string> fault_in_samples(const std::vector<double>& samples, const quantity& of) {
+  if (samples.empty()) return "there are no samples";
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const double sample = samples[i];
+    const auto fault = [&](const char* is) {
+      return formatted("sample {} is {} ({} {})", i + 1, is, sample, of.unit());
+    };
     if (!std::isfinite(sample)) return formatted("sample {} is not a finite number", i + 1);
-    if (sample < 0) return formatted("sample {} is negative ({} us)", i + 1, shortest(sample));
-    if (sample > longest_time_us) return formatted("sample {} is longer than a day ({} us)", i + 1, shortest(sample));
+    if (of.is_timed() && sample < 0) return fault("negative");
+    if (of.is_timed() && sample > longest_time_us) return fault("longer than a day");
+    if (std::abs(sample) > largest_count) return fault("too large");
   }
   return std::nullopt;
 }
 
 void summarise(result& measured, const std::string& source) {
-  const auto percentile = parse_number(value_or(measured.setup, "percentile"));
-  for (auto& taken : measured.runs) {
-    auto fault = fault_in_samples(taken.samples_us);
-    if (percentile && !(*percentile > 0 && *percentile < 100)) fault = "the percentile is not between 0 and 100";
-    if (!fault) {
-      taken.time_us = percentile ? quantile(taken.samples_us, *percentile / 100) : trimmed_mean(taken.samples_us);
-      if (taken.time_us < shortest_time_us) fault = "the time is zero, so nothing was measured";
-    }
-    if (fault) {
-      measured.error = formatted("{}{}{}: {}", source, source.empty() ? "" : ": ", measured.name, *fault);
-      measured.runs.clear();
+  if (measured.runs().empty()) return;
+  for (auto& taken : measured.runs_to_change()) {
+    if (const auto fault = summarise(taken, measured)) {
+      measured.state = failed{formatted("{}{}{}: {}", source, source.empty() ? "" : ": ", measured.name, *fault)};
       return;
     }
   }
@@ -79,18 +93,18 @@ result percentile_series(const result& whole, double percentile) {
   result series = whole;
   const auto suffix = formatted("p{}", shortest(percentile));
   series.id.series += formatted("{}{}", series.id.series.empty() ? "" : "/", suffix);
-  series.name += formatted("/{}", suffix);
-  series.setup["percentile"] = shortest(percentile);
-  for (auto& taken : series.runs) taken.host_us.reset();
+  series.name += '/' + suffix;
+  series.setup.percentile = percentile;
+  for (auto& taken : series.runs_to_change()) taken.values.clear();
   summarise(series, "");
   return series;
 }
 
-double typical_time_us(const result& measured) {
-  std::vector<double> times;
-  times.reserve(measured.runs.size());
-  for (const auto& taken : measured.runs) times.push_back(taken.time_us);
-  return median(std::move(times));
+double typical_value(const result& measured) {
+  std::vector<double> values;
+  values.reserve(measured.runs().size());
+  for (const auto& taken : measured.runs()) values.push_back(taken.values.at(measured.headline));
+  return median(std::move(values));
 }
 
 }  // namespace cugate::core

@@ -21,16 +21,17 @@ double median(std::vector<double> values);
 /// coarse timer; unlike the mean it ignores a stray sample.
 double trimmed_mean(std::vector<double> values);
 
-/// Why these cannot be times in microseconds, if they cannot. Takes an empty list too.
-std::optional<std::string> fault_in_samples(const std::vector<double>& samples_us);
+/// Why these cannot be samples of the quantity, if they cannot. Takes an empty list too.
+std::optional<std::string> fault_in_samples(const std::vector<double>& samples, const quantity& of = {});
 
-/// Sets each run's time from its samples, or sets the result's error, which then starts with `source`.
+/// Gives each run the value of its samples, by the statistic of the setup; or makes the result a failure, whose reason
+/// starts with `source`.
 void summarise(result& measured, const std::string& source);
 
 /// The series that gates a percentile of the samples of `whole`.
 result percentile_series(const result& whole, double percentile);
 
-/// The median of the runs' times.
-double typical_time_us(const result& measured);
+/// The median of the runs' headline values.
+double typical_value(const result& measured);
 
 }  // namespace cugate::core

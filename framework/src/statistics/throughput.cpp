@@ -5,24 +5,19 @@
 
 namespace cugate::core {
 
-double bytes_in(const std::map<std::string, double>& work) {
-  return value_or(work, "bytes_read") + value_or(work, "bytes_written");
-}
-
-throughput throughput_of(const std::map<std::string, double>& work, double time_us,
-                         std::optional<double> peak_bytes_per_s) {
-  const auto rate = [time_us](double amount) {
-    return amount > 0 ? std::optional(amount / time_us * 1e6) : std::nullopt;
+throughput throughput_of(const work& declared, double time_us, std::optional<double> peak_bytes_per_s) {
+  const auto rate = [time_us](std::optional<double> amount) {
+    return amount > 0.0 ? std::optional(*amount / time_us * 1e6) : std::nullopt;
   };
-  throughput rates{rate(value_or(work, "elements")), rate(bytes_in(work)), rate(value_or(work, "flops")), std::nullopt};
+  throughput rates{rate(declared.elements), rate(declared.bytes()), rate(declared.flops), std::nullopt};
   if (rates.bytes_per_s && peak_bytes_per_s) rates.share_of_peak = *rates.bytes_per_s / *peak_bytes_per_s;
   return rates;
 }
 
 throughput throughput_of(const result& measured) {
-  const bool is_phase =
-      !measured.id.series.empty() && measured.limit.empty() && measured.setup.count("percentile") == 0;
-  return is_phase ? throughput{} : throughput_of(measured.work, typical_time_us(measured), measured.peak_bytes_per_s);
+  const bool is_whole_call = measured.id.series.empty() || measured.limit || measured.setup.percentile;
+  if (!measured.is_time() || !is_whole_call) return {};
+  return throughput_of(measured.work, typical_value(measured), measured.peak_bytes_per_s);
 }
 
 std::string throughput_text(const throughput& rates) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
@@ -16,11 +15,7 @@ struct throughput {
   std::optional<double> share_of_peak;  // of the device's memory bandwidth
 };
 
-/// Read and written.
-double bytes_in(const std::map<std::string, double>& work);
-
-throughput throughput_of(const std::map<std::string, double>& work, double time_us,
-                         std::optional<double> peak_bytes_per_s);
+throughput throughput_of(const work& declared, double time_us, std::optional<double> peak_bytes_per_s);
 
 /// At the result's typical time. A phase has none, since the work is declared for the whole call.
 throughput throughput_of(const result& measured);

@@ -8,7 +8,6 @@
 #include <map>
 
 #include "support/text.hpp"
-#include "support/variables.hpp"
 
 namespace cugate::core {
 namespace {
@@ -21,7 +20,7 @@ utsname system_names() {
   return names;
 }
 
-std::string cpu_model() {
+std::string read_cpu_model() {
   std::map<std::string, std::string> fields;
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line) && !line.empty();) {
@@ -36,21 +35,28 @@ std::string cpu_model() {
 
 }  // namespace
 
-std::string cpu_device() {
-  static const std::string model = cpu_model();
-  return device_class(model);
+const std::string& cpu_model() {
+  static const std::string model = read_cpu_model();
+  return model;
 }
+
+std::string host_name() { return system_names().nodename; }
 
 std::string machine_id() {
   // Virtual machines cloned from one image share every other identifier.
   std::string boot;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
-  return fingerprint(boot + system_names().nodename);
+  return fingerprint(boot + host_name());
 }
 
 std::size_t largest_cache_bytes() {
   constexpr long unless_reported = 32L << 20;
-  const long reported = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));
+  long reported = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));
+  // On Arm glibc knows none, and the kernel may. Its indices go up with the level.
+  for (int index = 4; index >= 2 && reported <= 0; --index) {
+    std::ifstream(formatted("/sys/devices/system/cpu/cpu0/cache/index{}/size", index)) >> reported;  // 2048K
+    reported *= 1024;
+  }
   return static_cast<std::size_t>(reported > 0 ? reported : unless_reported);
 }
 

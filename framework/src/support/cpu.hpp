@@ -5,8 +5,8 @@
 
 namespace cugate::core {
 
-/// The device class of host measurements.
-std::string cpu_device();
+const std::string& cpu_model();
+std::string host_name();
 /// Tells this machine from others with the same CPU.
 std::string machine_id();
 std::size_t largest_cache_bytes();

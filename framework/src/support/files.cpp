@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -45,9 +46,13 @@ std::string read_file(const fs::path& path) {
   return content.str();
 }
 
-void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  // A rename would replace a device or a link, such as /dev/stdout, instead of writing to it.
-  const bool in_place = fs::is_symlink(path) || fs::is_other(path);
+void write_file(const fs::path& named, const std::function<void(std::ostream&)>& write) {
+  // A rename would replace a device or a descriptor, such as /dev/stdout, instead of writing to it.
+  const bool in_place = fs::is_other(named) || (fs::is_symlink(named) && starts_with(named.native(), "/dev/"));
+  auto path = named;
+  for (int links = 0; !in_place && fs::is_symlink(path) && links < 40; ++links) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
   const fs::path draft = in_place ? path : fs::path(formatted("{}.{}.tmp", path.string(), getpid()));
   std::ofstream out(draft, std::ios::binary);
@@ -69,7 +74,15 @@ void write_file(const fs::path& path, std::string_view content) {
 std::vector<fs::path> files_below(const fs::path& folder, const std::vector<std::string>& extensions) {
   std::vector<fs::path> found;
   if (!fs::is_directory(folder)) return found;
-  for (const auto& item : fs::recursive_directory_iterator(folder)) {
+  const auto top = fs::canonical(folder);
+  std::set<fs::path> linked = {top};
+  for (fs::recursive_directory_iterator at(folder, fs::directory_options::follow_directory_symlink); at != end(at);
+       ++at) {
+    const auto& item = *at;
+    if (item.is_symlink() && item.is_directory()) {
+      const auto real = fs::canonical(item);
+      if (is_below(top, real) || is_below(real, top) || !linked.insert(real).second) at.disable_recursion_pending();
+    }
     const auto extension = item.path().extension();
     const auto matches = [&](const std::string& wanted) { return strcasecmp(wanted.c_str(), extension.c_str()) == 0; };
     if (std::any_of(extensions.begin(), extensions.end(), matches) && item.is_regular_file()) {
@@ -80,20 +93,26 @@ std::vector<fs::path> files_below(const fs::path& folder, const std::vector<std:
   return found;
 }
 
+bool is_below(const fs::path& folder, const fs::path& path) {
+  const auto relative = (folder / path).lexically_normal().lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
 fs::path seen_from(const fs::path& folder, const fs::path& path) {
-  auto relative = (folder / path).lexically_normal().lexically_relative(folder);
-  return relative.empty() || *relative.begin() == ".." ? path : relative;
+  return is_below(folder, path) ? (folder / path).lexically_normal().lexically_relative(folder) : path;
 }
 
 std::string display_path(const fs::path& path) { return seen_from(fs::current_path(), path).string(); }
 
 file_lock::file_lock(const fs::path& path, std::string_view what, std::chrono::seconds patience)
-    // O_CREAT on another user's file in /tmp is refused under fs.protected_regular, so it comes second.
-    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    // NFS locks only a file that is open for writing, which a folder cannot be. O_CREAT on another user's file in /tmp
+    // is refused under fs.protected_regular, so it comes last.
+    : descriptor_(open(path.c_str(), O_RDWR | O_CLOEXEC)) {
+  if (descriptor_ < 0) descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) {
-    descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_CREAT | O_NOFOLLOW, 0644);
+    descriptor_ = open(path.c_str(), O_RDWR | O_CLOEXEC | O_CREAT | O_NOFOLLOW, 0666);
     if (descriptor_ < 0) fail(path, "lock");
-    fchmod(descriptor_, 0644);
+    fchmod(descriptor_, 0666);
   }
   const auto start = std::chrono::steady_clock::now();
   bool announced = false;

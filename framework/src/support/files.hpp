@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/signals.hpp"
+
 namespace cugate::core {
 
 namespace fs = std::filesystem;
@@ -19,13 +21,16 @@ constexpr std::uintmax_t largest_document_bytes = std::uintmax_t{256} << 20;
 std::ifstream open_file(const fs::path& path, std::uintmax_t limit = largest_document_bytes);
 std::string read_file(const fs::path& path);
 
-/// A reader sees the old content or the new, whenever the writer dies. Makes missing folders.
-void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write);
+/// A reader sees the old content or the new, whenever the writer dies. Makes missing folders, and follows links.
+void write_file(const fs::path& named, const std::function<void(std::ostream&)>& write);
 void write_file(const fs::path& path, std::string_view content);
 
 /// The files below `folder` that have one of `extensions` in any letter case, sorted. None if there is no folder.
+/// Links to folders elsewhere are followed.
 std::vector<fs::path> files_below(const fs::path& folder, const std::vector<std::string>& extensions);
 
+/// By their names alone. A folder lies below itself.
+bool is_below(const fs::path& folder, const fs::path& path);
 /// Relative to `folder` if it lies below it, and otherwise as it is.
 fs::path seen_from(const fs::path& folder, const fs::path& path);
 /// Relative to the working directory if it lies below it.
@@ -44,6 +49,7 @@ class file_lock {
   int descriptor_;
 };
 
+/// It is removed even if the user interrupts or terminates the process.
 class scratch_folder {
  public:
   scratch_folder();
@@ -54,6 +60,7 @@ class scratch_folder {
   const fs::path& path() const { return path_; }
 
  private:
+  deferred_signals until_removed_;
   fs::path path_;
 };
 

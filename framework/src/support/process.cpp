@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <future>
 
 #include "support/files.hpp"
@@ -36,6 +37,21 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 
 }  // namespace
 
+std::string process_result::ending_and_cause() const {
+  const auto lines = split(err, '\n');
+  return lines.empty() ? ending : formatted("{} ({})", ending, one_line(lines.back().substr(0, 400)));
+}
+
+fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+
+std::optional<std::string> start_time_of(long process) {
+  std::string status;
+  std::getline(std::ifstream(formatted("/proc/{}/stat", process)), status);
+  // The fields after the program's name, which may hold anything.
+  const auto fields = split(status.substr(status.rfind(')') + 1), ' ');
+  return fields.size() > 19 && fields.front() != "Z" ? std::optional(fields[19]) : std::nullopt;
+}
+
 process_result run_process(const command& to_run) {
   // Files and not pipes: a grandchild that keeps a pipe open would keep us waiting.
   const scratch_folder scratch;
@@ -63,8 +79,12 @@ process_result run_process(const command& to_run) {
     }
     return status;
   });
-  const bool late = ended.wait_for(to_run.timeout) == std::future_status::timeout;
-  if (late) kill(child, SIGKILL);
+  const auto deadline = std::chrono::steady_clock::now() + to_run.timeout;
+  bool late = false;
+  while (ended.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) {
+    late = std::chrono::steady_clock::now() > deadline;
+    if (late || deferred_signals::is_pending()) kill(child, SIGKILL);
+  }
   const int status = ended.get();
 
   process_result result{std::nullopt, "", read_file(out), read_file(err)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,7 +23,13 @@ struct process_result {
   std::string err;
 
   bool succeeded() const { return exit_status == 0; }
+  /// With the last line of its errors. The rest of a log may hold anything, and is never passed on.
+  std::string ending_and_cause() const;
 };
+
+std::filesystem::path own_executable();
+/// Tells a living process from an earlier one with its number. Nothing if there is none.
+std::optional<std::string> start_time_of(long process);
 
 /// Runs a program to its end, with no shell and no standard input.
 process_result run_process(const command& to_run);

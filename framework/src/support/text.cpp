@@ -58,6 +58,11 @@ bool starts_with(std::string_view text, std::string_view prefix) { return boost:
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+std::string lower_case(std::string text) {
+  boost::algorithm::to_lower(text, std::locale::classic());
+  return text;
+}
+
 std::optional<double> parse_number(std::string_view text) { return parse_whole<double>(text); }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_whole<std::int64_t>(text); }
@@ -100,6 +105,20 @@ std::string percent_text(double share) { return shortest(round_to_digits(share *
 
 std::string change_text(double share) {
   return formatted("{}{:.{}f}%", share < 0 ? '-' : '+', std::abs(share) * 100, std::abs(share) < 0.01 ? 2 : 1);
+}
+
+std::string count_text(double value) {
+  return shortest(std::abs(value) >= 1e6 ? std::round(value) : round_to_digits(value, 6));
+}
+
+std::string size_text(double bytes) {
+  const char* unit = "B";
+  for (const char* larger : {"KiB", "MiB", "GiB", "TiB"}) {
+    if (std::abs(bytes) < 1024) break;
+    bytes /= 1024;
+    unit = larger;
+  }
+  return formatted("{} {}", shortest(round_to_digits(bytes, 4)), unit);
 }
 
 std::string bytes_text(std::int64_t bytes) {

@@ -26,6 +26,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 bool starts_with(std::string_view text, std::string_view prefix);
 bool contains(std::string_view text, std::string_view part);
+std::string lower_case(std::string text);
 
 /// The whole of `text` as a number, or nothing.
 std::optional<double> parse_number(std::string_view text);
@@ -40,6 +41,8 @@ std::string counted(std::size_t count, std::string_view noun);                  
 std::string duration_text(double us);                                                  // 1.690 ms
 std::string percent_text(double share);                                                // 2%, 0.55%
 std::string change_text(double share);                                                 // +8.5%
+std::string count_text(double value);                                                  // 12.5, 4194304
+std::string size_text(double bytes);                                                   // 1.5 MiB
 std::string bytes_text(std::int64_t bytes);                                            // 16MiB, 1000
 std::string rate_text(double per_second, std::string_view unit, bool binary = false);  // 3.05 TB/s
 

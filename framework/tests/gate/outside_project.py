@@ -80,8 +80,10 @@ class Project:
 
     def build(self, *options):
         settings = [f"-DCMAKE_PREFIX_PATH={self.prefix}", f"-DTREE={self.tree.name}", "-DCMAKE_CXX_FLAGS_RELEASE=-Og"]
-        self.cugate.configure(self.source, self.tree, "-DCMAKE_BUILD_TYPE=Release", *settings, *options)
-        self.cugate.build(self.tree)
+        # Ninja cannot read an apostrophe in a dependency, so it would compile again before each recording.
+        settings += ["-DCMAKE_BUILD_TYPE=Release", *options]
+        self.cugate.configure(self.source, self.tree, *settings, generator="Unix Makefiles")
+        self.cugate.build(self.tree, "--parallel", "2")
         return self
 
     def reset(self):

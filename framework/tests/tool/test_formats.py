@@ -20,7 +20,8 @@ SCHEMAS = {path.name: json.loads(path.read_bytes()) for path in (DOCS / "schemas
 REGISTRY = Registry().with_resources((name, Resource.from_contents(schema)) for name, schema in SCHEMAS.items())
 # Worked out afresh whenever a result is read.
 JUDGED = {"verdict", "reason", "gating", "fails", "comparison", "differences", "notes", "accept", "baseline"}
-FREE_FORM = {"axes", "setup", "work", "software", "counters", "calls"}
+JUDGED |= {"rank", "quantities"}
+FREE_FORM = {"axes", "setup", "work", "software", "counters", "calls", "quantities", "counts"}
 
 
 def validator(kind):
@@ -101,12 +102,10 @@ def test_the_samples_schema_and_the_tool_agree(tool, change):
 def test_version_1_baselines_open_whole(tool, path):
     suite = json.loads(path.read_bytes())
     validate("baseline", suite)
-    copy = tool.write(path.relative_to(V1), path.read_bytes())
-    tool.accept(plain(1, f"{path.stem}.AddedByTheTest", device=suite["device"]))
-    rewritten = tool.load(copy)
-    kept = [entry for entry in rewritten["entries"] if not entry["name"].endswith("AddedByTheTest")]
-    assert len(kept) == len(rewritten["entries"]) - 1
-    assert rewritten | {"entries": kept} == suite
+    extra = {"name": "extra", "test": f"{path.stem}.AddedByTheTest", "cards": [{"times_us": [1]}]}
+    copy = tool.write(path.relative_to(V1), suite | {"entries": [*suite["entries"], extra]})
+    tool("prune", "--baselines", "baselines", "--only", "^extra$")
+    assert tool.load(copy) == suite | {"version": 2}
 
 
 @pytest.mark.parametrize("path", V1_RESULTS, ids=short)
@@ -150,5 +149,6 @@ def test_the_pytorch_example_feeds_the_gate(tool):
         return [json.loads(line) for line in subprocess.check_output(command).splitlines()]
 
     tool.accept(run(0.2) + run(0.2))
-    assert tool.entries()["Torch.Matmul/cold"]["cards"] == [{"card": "a", "times_us": [200, 200]}]
+    (card,) = tool.entries()["Torch.Matmul/cold"]["cards"]
+    assert (card["card"], card["times_us"], len(card["runs"].split())) == ("a", [200, 200], 2)
     assert tool.verdicts(run(0.3), status=1) == {"Torch.Matmul/cold": "regressed", "Torch.Softmax/cold": "regressed"}

@@ -193,7 +193,7 @@ def test_a_runner_class_is_part_of_the_device(tool):
     ],
 )
 def test_google_names(tool, name, test, axes, label, method):
-    found = tool.judge(google(row(name, 100)))[name]
+    found = tool.judge(google(row(name, 100, iterations=5, repetitions=2)))[name]
     assert (found["test"], found.get("axes"), found.get("label")) == (test, axes, label)
     assert (found["setup"]["method"], found["time_us"]) == (method, 100)
 

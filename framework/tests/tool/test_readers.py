@@ -103,13 +103,14 @@ def test_a_baseline_is_not_results(tool):
 
 def test_newer_version(case):
     value = case.value[0] if isinstance(case.value, list) else case.value
+    newest = 2 if case.path == SORT_FILE else 1
     if "meta" in value:
         value["meta"]["version"]["json"]["major"] = 2
     elif "context" in value:
         value["context"]["json_schema_version"] = 2
     else:
-        value["version"] = 2
-    assert "version 2 is newer than version 1" in case.refusal(case.value)
+        value["version"] = newest + 1
+    assert f"version {newest + 1} is newer than version {newest}" in case.refusal(case.value)
 
 
 def test_oversized(case):
@@ -208,12 +209,12 @@ def test_round_trips(tool, seed):
     files = [tool.file(content) for content in inputs]
     tool.accept(*files)
     written = tool.baselines()
-    first = tool.judge(*files, "--complete", CI="1")
+    first = tool.judge(*files, "--complete")
     assert len(first) == 50
     assert all(abs(item["comparison"]["change_percent"]) < 1e-3 for item in first.values())
 
     kept = tool.file(tool.load("verdicts.json"))
-    again = tool.judge(kept, *files, CI="1")
+    again = tool.judge(kept, *files)
     assert again == first
     tool.accept(kept, "--force", reason="again")
     assert tool.baselines() == written

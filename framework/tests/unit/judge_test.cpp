@@ -17,7 +17,7 @@ outcome kind_of(const result& measured, const baseline_suite& suite = at_100) {
 
 result with_samples(const std::vector<double>& samples_us, int runs) {
   auto made = result_of({});
-  for (int i = 0; i < runs; ++i) made.runs.push_back(run_of(samples_us));
+  for (int i = 0; i < runs; ++i) made.runs_to_change().push_back(run_of(samples_us));
   return made;
 }
 
@@ -29,14 +29,14 @@ std::vector<double> two_modes(std::size_t slow_of_100) {
 
 result with_host_time(const std::vector<double>& times_us, double host_us) {
   auto made = result_of(times_us);
-  for (auto& taken : made.runs) taken.host_us = host_us;
+  for (auto& taken : made.runs_to_change()) taken.values[quantity_kind::host_time] = host_us;
   return made;
 }
 
 result with_limit(const std::vector<double>& times_us, double limit_us) {
   auto made = result_of(times_us);
   made.limit = "faster than the limit";
-  for (auto& taken : made.runs) taken.limit_us = limit_us;
+  for (auto& taken : made.runs_to_change()) taken.values[quantity_kind::limit] = limit_us;
   return made;
 }
 
@@ -50,7 +50,7 @@ TEST(Judge, TellsTheFourOutcomesApart) {
 TEST(Judge, IntervalIsStudentsOnAKnownCard) {
   const auto baseline = result_of(ten_around(100, 0.01));
   std::vector<double> logs;
-  for (const auto& taken : baseline.runs) logs.push_back(std::log(taken.time_us));
+  for (const auto& taken : baseline.runs()) logs.push_back(std::log(taken.values.at(quantity_kind::time)));
   const double margin = 1.8331 * std::sqrt(sample_variance(logs) * 1.1);  // t(0.95, 9)
   const auto numbers = *judge(result_of({100}), suite_from(baseline), {}).comparison;
   EXPECT_NEAR(std::log1p(numbers.high) - std::log1p(numbers.change), margin, 1e-5);
@@ -75,10 +75,11 @@ TEST(Judge, AStepThatAnOddCardExplainsIsNoRegressionOnANewOne) {
 
 TEST(Judge, AKnownCardIsComparedWithItself) {
   auto pooled_runs = result_of(ten_around(100));
-  for (const auto& taken : result_of(ten_around(101), "b").runs) pooled_runs.runs.push_back(taken);
+  const auto second = result_of(ten_around(101), "b");
+  for (const auto& taken : second.runs()) pooled_runs.runs_to_change().push_back(taken);
   const auto suite = suite_from(pooled_runs);
-  EXPECT_NEAR(judge(result_of({101}, "b"), suite, {}).comparison->reference_us, 101, 0.01);
-  EXPECT_NEAR(judge(result_of({101}, "c"), suite, {}).comparison->reference_us, 100.5, 0.01);
+  EXPECT_NEAR(judge(result_of({101}, "b"), suite, {}).comparison->reference, 101, 0.01);
+  EXPECT_NEAR(judge(result_of({101}, "c"), suite, {}).comparison->reference, 100.5, 0.01);
 }
 
 TEST(Judge, SaysWhenItAssumesASpread) {
@@ -117,7 +118,7 @@ TEST(Judge, SetsAsideOneDisturbedRunButNeverAFastOne) {
 TEST(Judge, BadSamplesAreErrorsThatNameTheirSource) {
   for (const auto& samples : std::vector<std::vector<double>>{{}, {NAN}, {1, INFINITY}, {1, -1}, {1e12}, {0, 0}}) {
     auto measured = result_of({100});
-    measured.runs[0].samples_us = samples;
+    measured.runs_to_change()[0].samples = samples;
     summarise(measured, "file.json");
     const auto decided = judge(measured, at_100, {});
     EXPECT_TRUE(decided.kind == outcome::error && decided.fails);
@@ -127,11 +128,11 @@ TEST(Judge, BadSamplesAreErrorsThatNameTheirSource) {
 
 TEST(Judge, OtherWorkIsNotComparableAndOtherSoftwareIsShown) {
   auto measured = result_of({110});
-  measured.software["driver"] = "590";
+  measured.software.versions["driver"] = "590";
   const auto compared = judge(measured, at_100, {});
   EXPECT_EQ(compared.kind, outcome::regressed);
   EXPECT_EQ(compared.differences, std::vector<std::string>{"driver none -> 590"});
-  measured.work["elements"] = 4'000'000;
+  measured.work.elements = 4'000'000;
   const auto refused = judge(measured, at_100, {});
   EXPECT_EQ(refused.kind, outcome::not_comparable);
   EXPECT_TRUE(contains(refused.reason, "elements none -> 4000000"));
@@ -139,9 +140,9 @@ TEST(Judge, OtherWorkIsNotComparableAndOtherSoftwareIsShown) {
 
 TEST(Judge, ALowerClockIsANoteAndNoAcquittal) {
   auto before = result_of(ten_around(100));
-  for (auto& taken : before.runs) taken.clocks_mhz = {1980};
+  for (auto& taken : before.runs_to_change()) taken.values[quantity_kind::sm_clock] = 1980;
   auto now = result_of({110});
-  now.runs[0].clocks_mhz = {1800};
+  now.runs_to_change()[0].values[quantity_kind::sm_clock] = 1800;
   const auto decided = judge(now, suite_from(before), {});
   EXPECT_EQ(decided.kind, outcome::regressed);
   EXPECT_EQ(decided.notes, std::vector<std::string>{"the SM clock was 1800 MHz, against 1980 in the baseline"});
@@ -160,11 +161,11 @@ TEST(Judge, HostTimeMustBothDoubleAndGrowByFiftyMicroseconds) {
 
 TEST(Judge, RunsOnABusyCardAreNoEvidenceOfARegression) {
   auto measured = result_of({200, 200});
-  for (auto& taken : measured.runs) taken.busy = true;
+  for (auto& taken : measured.runs_to_change()) taken.busy = true;
   const auto loaded = judge(measured, at_100, {});
   EXPECT_EQ(loaded.kind, outcome::inconclusive);
   EXPECT_TRUE(contains(loaded.reason, "another process"));
-  measured.runs.push_back(run_of({100}));
+  measured.runs_to_change().push_back(run_of({100}));
   EXPECT_EQ(kind_of(measured), outcome::pass);
 }
 
@@ -188,8 +189,99 @@ TEST(Judge, OnlyAnErrorFailsAnAdvisoryMeasurement) {
   measured.assertion.advisory = "noisy";
   const auto decided = judge(measured, at_100, strictly());
   EXPECT_TRUE(decided.kind == outcome::regressed && !decided.fails && !decided.gating);
-  measured.error = "broken";
+  measured.state = failed{"broken"};
   EXPECT_TRUE(judge(measured, at_100, {}).fails);
+}
+
+TEST(Judge, ADisturbedRunOfTheBaselineBlindsNothingAndCostsMoreConfirmation) {
+  for (const double disturbed : {180.0, 104.0, 70.0}) {
+    auto times = ten_around(100);
+    times[3] = times[7] = disturbed;
+    const auto decided = judge(result_of({104, 104, 104}), suite_from(result_of(times)), {});
+    EXPECT_EQ(decided.kind, outcome::regressed) << disturbed;
+    EXPECT_NEAR(decided.comparison->reference, 100, 0.1);
+    EXPECT_EQ(decided.comparison->runs_to_confirm, most_runs);
+  }
+}
+
+TEST(Judge, OneDisturbedRunOfThreeChangesNoVerdict) {
+  EXPECT_EQ(kind_of(result_of({100, 150, 100})), outcome::pass);
+  EXPECT_EQ(kind_of(result_of({110, 165, 110})), outcome::regressed);
+}
+
+TEST(Judge, ASlowerOrNoisierCardBlindsNoOtherCard) {
+  for (const auto& times : {ten_around(102), ten_around(130), ten_around(100, 0.05)}) {
+    auto both = result_of(ten_around(100));
+    for (const double time : times) both.runs_to_change().push_back(run_of({time}, "b"));
+    EXPECT_EQ(kind_of(result_of({103.5, 103.5, 103.5}), suite_from(both)), outcome::regressed) << times.back();
+    EXPECT_EQ(kind_of(result_of({100}), suite_from(both)), outcome::pass);
+  }
+}
+
+TEST(Judge, AnUnseenCardFarBeyondTwoThatDifferRegresses) {
+  auto both = result_of(ten_around(100));
+  for (const double time : ten_around(102)) both.runs_to_change().push_back(run_of({time}, "b"));
+  EXPECT_EQ(kind_of(result_of({108, 108, 108}, "c"), suite_from(both)), outcome::regressed);
+  EXPECT_EQ(kind_of(result_of({104, 104, 104}, "c"), suite_from(both)), outcome::inconclusive);
+}
+
+TEST(Judge, AnIntervalWhollyOverTheToleranceIsNeverCalledTooNoisy) {
+  const auto noisy = suite_from(result_of(ten_around(100, 0.06)));
+  for (double time = 100; time < 200; time += 0.5) {
+    const auto decided = judge(result_of({time}), noisy, {});
+    const auto low = decided.comparison->low;
+    EXPECT_FALSE(low > 0.02 && contains(decided.reason, "too noisy")) << decided.reason;
+    EXPECT_TRUE(low <= 0.06 || decided.kind == outcome::regressed) << decided.reason;
+  }
+}
+
+TEST(Judge, WhatAnOddCardExplainsFailsNoStrictRunAtATightTolerance) {
+  auto rules = strictly();
+  rules.tolerance.percent = 0.5;
+  EXPECT_FALSE(judge(result_of(std::vector<double>(6, 102), "b"), at_100, rules).fails);
+  EXPECT_TRUE(judge(result_of(std::vector<double>(6, 102), "a"), at_100, rules).fails);
+}
+
+TEST(Judge, APercentileMayMoveByOneTickOfOlderEvents) {
+  const auto at = [](double tail, int runs) {
+    std::vector<double> samples(100, 10.24);
+    std::fill_n(samples.begin(), 8, tail);
+    return percentile_series(with_samples(samples, runs), 95);
+  };
+  EXPECT_NE(kind_of(at(11.264, 6), suite_from(at(10.24, 10))), outcome::regressed);
+  EXPECT_EQ(kind_of(at(12.288, 6), suite_from(at(10.24, 10))), outcome::regressed);
+}
+
+result counter_of(const std::vector<double>& values, better direction = better::lower) {
+  auto made = result_of(std::vector<double>(values.size(), 1));
+  made.headline = counter_in("B", direction);
+  for (std::size_t i = 0; i < values.size(); ++i) made.runs_to_change()[i].values = {{made.headline, values[i]}};
+  return made;
+}
+
+TEST(Counter, IsJudgedInItsDirectionAtAnyLevel) {
+  for (const double level : {64.0, 0.0, -64.0}) {
+    for (const auto direction : {better::lower, better::higher}) {
+      const auto suite = suite_from(counter_of({level}, direction));
+      const double worse = direction == better::lower ? 2 : -2;
+      EXPECT_EQ(kind_of(counter_of({level}, direction), suite), outcome::pass);
+      EXPECT_EQ(kind_of(counter_of({level + worse}, direction), suite), outcome::regressed);
+      EXPECT_EQ(kind_of(counter_of({level - worse}, direction), suite), outcome::improved);
+      EXPECT_EQ(kind_of(counter_of({level + worse / 2}, direction), suite),
+                level == 0 ? outcome::regressed : outcome::pass);
+    }
+  }
+}
+
+TEST(Counter, ThatVariesIsJudgedByItsSpread) {
+  const auto suite = suite_from(counter_of(ten_around(100, 0.05)));
+  EXPECT_EQ(kind_of(counter_of({105}), suite), outcome::inconclusive);
+  EXPECT_EQ(kind_of(counter_of({130}), suite), outcome::regressed);
+}
+
+TEST(Counter, InAnotherDirectionIsNotComparable) {
+  EXPECT_EQ(kind_of(counter_of({1}, better::higher), suite_from(counter_of({1}))), outcome::not_comparable);
+  EXPECT_EQ(kind_of(counter_of({100})), outcome::not_comparable);
 }
 
 TEST(Tolerance, ComesFromTheFirstThatSetsIt) {
@@ -201,15 +293,15 @@ TEST(Tolerance, ComesFromTheFirstThatSetsIt) {
     return formatted("{} {}", percent_text(found.share), found.source);
   };
   EXPECT_EQ(resolved(), "2% default");
-  suite.tolerance.percent = 3;
+  suite.by_hand.tolerance.percent = 3;
   EXPECT_EQ(resolved(), "3% suite");
   measured.assertion.tolerance.percent = 4;
   EXPECT_EQ(resolved(), "4% assertion");
-  suite.entries.at(measured.id).tolerance.percent = 1;
+  suite.entries.at(measured.id).by_hand.tolerance.percent = 1;
   EXPECT_EQ(resolved(), "1% entry");
   rules.tolerance.percent = 0.1;
   EXPECT_EQ(resolved(), "0.5% default, 0.5 us");
-  suite.tolerance.us = 0;
+  suite.by_hand.tolerance.us = 0;
   EXPECT_EQ(resolved(), "0.1% override");
 }
 

@@ -15,8 +15,8 @@ inline run run_of(std::vector<double> samples_us, const std::string& card = "a")
   run made;
   made.id = std::to_string(++count);
   made.card = card;
-  made.time_us = trimmed_mean(samples_us);
-  made.samples_us = std::move(samples_us);
+  made.values[quantity_kind::time] = trimmed_mean(samples_us);
+  made.samples = std::move(samples_us);
   return made;
 }
 
@@ -26,7 +26,7 @@ inline result result_of(const std::vector<double>& times_us, const std::string& 
   made.name = "Suite.Test/cold";
   made.id = {"target", "Suite.Test", {}, "cold", ""};
   made.device = "GPU";
-  for (const double time : times_us) made.runs.push_back(run_of({time}, card));
+  for (const double time : times_us) made.runs_to_change().push_back(run_of({time}, card));
   return made;
 }
 

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cugate/error.hpp>
 
 #include "support/text.hpp"
 
@@ -99,6 +101,24 @@ TEST_F(Sampler, AnswersAndWarnsIfThrottlingLasts) {
   const auto taken = collected();
   EXPECT_GE(taken.us.size(), rotation);
   EXPECT_EQ(taken.warnings, std::vector<std::string>{"the SM clock stayed throttled, at 1200 of 2000 MHz"});
+}
+
+TEST_F(Sampler, OneHighReadingOfTheClockIsNoThrottling) {
+  mhz = [](int round) { return round == 1 ? 2400 : 2000; };
+  EXPECT_TRUE(collected().warnings.empty());
+}
+
+TEST_F(Sampler, ATimerThatReadsZeroGrowsTheBatchByStepsOnly) {
+  rules.largest_batch = 1'000'000;
+  us = [](int call) { return call == 0 ? 0 : 1000; };
+  collected();
+  EXPECT_LT(now, 1e6);
+}
+
+TEST_F(Sampler, ATimeThatIsNoNumberFailsAtOnce) {
+  us = [](int) { return NAN; };
+  EXPECT_THROW(collected(), error);
+  EXPECT_EQ(calls, 1);
 }
 
 TEST_F(Sampler, DropsSamplesFromBeforeTheWayOfTimingChanged) {

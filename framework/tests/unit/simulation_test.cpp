@@ -68,7 +68,7 @@ class Simulation : public testing::TestWithParam<noise> {
 
   baseline_suite record(const measurement& kind) {
     auto recorded = result_of({});
-    for (std::size_t i = 0; i < most_runs; ++i) recorded.runs.push_back(draw(kind, 0, "a"));
+    for (std::size_t i = 0; i < most_runs; ++i) recorded.runs_to_change().push_back(draw(kind, 0, "a"));
     return suite_from(recorded);
   }
 
@@ -78,14 +78,14 @@ class Simulation : public testing::TestWithParam<noise> {
 
   verdict live(const measurement& kind, const baseline_suite& suite, double slowdown) {
     auto rules = strictly();
-    rules.runs_to_fail = 2;
+    rules.evidence = evidence::live;
     const double level = offset_of(kind) + std::log1p(slowdown);
     auto measured = result_of({});
     while (true) {
-      measured.runs.push_back(draw(kind, level, kind.on_new_card ? "b" : "a"));
+      measured.runs_to_change().push_back(draw(kind, level, kind.on_new_card ? "b" : "a"));
       ++processes;
       auto decided = judge(measured, suite, rules);
-      if (!wants_another_run(decided, measured.runs.size(), rules)) return decided;
+      if (!wants_another_run(decided, measured.runs().size(), rules)) return decided;
     }
   }
 
@@ -126,7 +126,7 @@ TEST_P(Simulation, IntervalsCover) {
     const auto suite = record(kind);
     const double level = offset_of(kind);
     auto measured = result_of({});
-    for (int i = 0; i < 3; ++i) measured.runs.push_back(draw(kind, level, kind.on_new_card ? "b" : "a"));
+    for (int i = 0; i < 3; ++i) measured.runs_to_change().push_back(draw(kind, level, kind.on_new_card ? "b" : "a"));
     const auto numbers = *judge(measured, suite, {}).comparison;
     above += numbers.low > 0 ? 1 : 0;
     below += numbers.high < 0 ? 1 : 0;

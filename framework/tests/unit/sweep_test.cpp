@@ -22,11 +22,18 @@ TEST(Sweep, RangeEndsBeforeItOverflows) { EXPECT_EQ(cugate::range("n", 1, INT64_
 
 TEST(Sweep, RefusesWhatCouldMixUpBaselines) {
   EXPECT_THROW(names_of({cugate::integers("n", {1, 1})}), cugate::error);
-  EXPECT_THROW(names_of({cugate::strings("s", {"a b", "a-b"})}), cugate::error);
   EXPECT_THROW(names_of({cugate::integers("n", {1}), cugate::integers("n", {2})}), cugate::error);
   EXPECT_THROW(names_of({cugate::integers("n", {})}), cugate::error);
   EXPECT_THROW(cugate::range("n", 0, 8), cugate::error);
   EXPECT_THROW(cugate::range("n", 1, 8, 1), cugate::error);
+}
+
+TEST(Sweep, ValuesThatDifferOnlyInSignsGetNamesOfTheirOwnInAnyOrder) {
+  const auto forward = names_of({cugate::strings("s", {"a b", "a-b", "c"})});
+  EXPECT_NE(forward[0], forward[1]);
+  EXPECT_EQ(names_of({cugate::strings("s", {"c", "a-b", "a b"})}), (names{"s_c", forward[1], forward[0]}));
+  EXPECT_NE((cugate::type_name::GetName<std::integral_constant<int, 12>>(0)),
+            (cugate::type_name::GetName<std::integral_constant<int, -12>>(1)));
 }
 
 TEST(Sweep, PointKnowsItsAxesByNameAndKind) {

@@ -13,43 +13,65 @@ class Update : public testing::Test {
   update_kind apply(const result& measured) { return apply_result(suite, measured, request).kind; }
   const baseline_entry& entry() const { return suite.entries.begin()->second; }
 
-  baseline_suite suite = suite_from(result_of(ten_around(100)));
+  result recorded = result_of(ten_around(100));
+  baseline_suite suite = suite_from(recorded);
   update_request request;
 };
 
 TEST_F(Update, LeavesWhatDidNotChange) {
-  EXPECT_EQ(apply(result_of(ten_around(101))), update_kind::unchanged);
+  const auto measured = result_of(ten_around(101));
+  EXPECT_EQ(apply(measured), update_kind::unchanged);
   request.force = true;
-  EXPECT_EQ(apply(result_of(ten_around(101))), update_kind::replaced);
-  EXPECT_EQ(apply(result_of(ten_around(101))), update_kind::unchanged);
+  EXPECT_EQ(apply(measured), update_kind::replaced);
+  EXPECT_EQ(apply(measured), update_kind::unchanged);
 }
 
 TEST_F(Update, TwoRunsMoveTheLevelAndKeepTheSpread) {
-  const auto before = known_spread(entry()).process;
+  const auto before = level_in(entry()).known.process;
   EXPECT_EQ(apply(result_of({120, 120.3})), update_kind::replaced);
-  EXPECT_NEAR(std::exp(log_level(entry().cards)), 120.15, 0.01);
-  EXPECT_EQ(known_spread(entry()).process.df, before.df);
-  EXPECT_NEAR(known_spread(entry()).process.value / before.value, 1, 0.1);
+  EXPECT_NEAR(level_in(entry()).value(), 120.15, 0.01);
+  EXPECT_EQ(level_in(entry()).known.process.df, before.df);
+  EXPECT_NEAR(level_in(entry()).known.process.value / before.value, 1, 0.1);
 }
 
 TEST_F(Update, OneCardKeepsWhatSeveralShowed) {
   request.add = true;
-  EXPECT_EQ(apply(result_of(ten_around(101), "b")), update_kind::extended);
-  EXPECT_EQ(apply(result_of(ten_around(101), "b")), update_kind::unchanged);
-  const auto between_cards = known_spread(entry()).card;
+  const auto second = result_of(ten_around(101), "b");
+  EXPECT_EQ(apply(second), update_kind::extended);
+  EXPECT_EQ(apply(second), update_kind::unchanged);
+  const auto between_cards = level_in(entry()).known.card;
   request.add = false;
   EXPECT_EQ(apply(result_of(ten_around(150), "c")), update_kind::replaced);
   EXPECT_EQ(entry().cards.size(), 1U);
-  EXPECT_DOUBLE_EQ(known_spread(entry()).card.value, between_cards.value);
+  EXPECT_DOUBLE_EQ(level_in(entry()).known.card.value, between_cards.value);
 }
 
 TEST_F(Update, AddingAGrownFileAddsOnlyItsNewRuns) {
   request.add = true;
-  auto times = ten_around(100);
-  times.insert(times.end(), {100.05, times.front()});
-  EXPECT_EQ(apply(result_of(times)), update_kind::extended);
+  for (const double time : {100.05, ten_around(100).front()}) recorded.runs_to_change().push_back(run_of({time}));
+  EXPECT_EQ(apply(recorded), update_kind::extended);
   EXPECT_EQ(entry().run_count(), 12U);
-  EXPECT_EQ(apply(result_of(times)), update_kind::unchanged);
+  EXPECT_EQ(apply(recorded), update_kind::unchanged);
+}
+
+TEST_F(Update, RunsOfAVersion1EntryAreKnownByTheirTimes) {
+  request.add = true;
+  suite.entries.begin()->second.cards.front().run_ids.clear();
+  auto times = ten_around(100);
+  times.front() = 100.05;
+  EXPECT_EQ(apply(result_of(times)), update_kind::extended);
+  EXPECT_EQ(entry().run_count(), 11U);
+}
+
+TEST_F(Update, RefusesRunsThatWouldBlindACard) {
+  request.add = true;
+  EXPECT_EQ(apply(result_of(ten_around(110))), update_kind::refused);
+  EXPECT_EQ(entry().run_count(), 10U);
+}
+
+TEST_F(Update, WarnsWhenOneRunReplacesMany) {
+  const auto done = apply_result(suite, result_of({92}), request);
+  EXPECT_TRUE(done.kind == update_kind::replaced && contains(done.warnings.at(0), "one run replaces 10"));
 }
 
 TEST_F(Update, MovesAnAdvisoryEntryOnlyWhenChosen) {
@@ -70,15 +92,15 @@ TEST_F(Update, ForceMovesAnAdvisoryEntryToo) {
 TEST(Sensitivity, WarnsOfNoiseAndNamesAToleranceThatWouldDo) {
   const auto quiet = suite_from(result_of(ten_around(100)));
   const auto sharp = sensitivity_of(quiet.entries.begin()->second, quiet);
-  EXPECT_TRUE(sharp.warning.empty());
+  EXPECT_TRUE(!sharp.warning);
   EXPECT_TRUE(0.02 < sharp.detectable && sharp.detectable < sharp.detectable_on_new && sharp.detectable_on_new < 0.045);
 
   auto noisy = suite_from(result_of(ten_around(100, 0.05)));
-  const auto warning = sensitivity_of(noisy.entries.begin()->second, noisy).warning;
+  const auto warning = sensitivity_of(noisy.entries.begin()->second, noisy).warning.value();
   constexpr std::string_view advice = "set its tolerance to ";
   ASSERT_TRUE(contains(warning, advice));
-  noisy.tolerance.percent = std::stod(warning.substr(warning.find(advice) + advice.size()));
-  EXPECT_EQ(sensitivity_of(noisy.entries.begin()->second, noisy).warning, "");
+  noisy.by_hand.tolerance.percent = std::stod(warning.substr(warning.find(advice) + advice.size()));
+  EXPECT_EQ(sensitivity_of(noisy.entries.begin()->second, noisy).warning, std::nullopt);
 }
 
 }  // namespace

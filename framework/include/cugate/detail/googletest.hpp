@@ -69,7 +69,10 @@ class listener : public ::testing::EmptyTestEventListener {
 inline int run_with_googletest(const target_info& target, int argc, char** argv) try {
   ::testing::InitGoogleTest(&argc, argv);
   runner gate(target, {argv, argv + argc});
-  if (gate.answer_listing(all_tests())) return 0;
+  if (gate.is_listing()) {
+    gate.list(all_tests());
+    return 0;
+  }
   auto& listeners = ::testing::UnitTest::GetInstance()->listeners();
   auto* const heard = new listener(gate);
   listeners.Append(heard);

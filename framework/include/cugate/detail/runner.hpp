@@ -12,7 +12,7 @@ namespace cugate::detail {
 class gpu_services;
 gpu_services& cuda_services();
 
-/// What cugate_add_perf_tests compiles in.
+/// What cugate_add_perf_tests compiles in. The paths are those at build time.
 struct target_info {
   std::string name;
   std::string baselines;
@@ -21,7 +21,11 @@ struct target_info {
   std::string config;  // empty unless the generator has several
   std::string tool;
   gpu_services* gpu;  // null for a HOST target
+  std::string executable{};
 };
+
+/// Runs before any static initialiser of the executable, so that those have a time limit too.
+void start_up(const target_info& target) noexcept;
 
 struct test_info {
   std::string suite;
@@ -53,8 +57,9 @@ class runner {
   runner& operator=(const runner&) = delete;
   ~runner();
 
-  /// If the tool or CTest is asking for the list of tests, answers and returns true.
-  bool answer_listing(const std::vector<test_info>& tests);
+  /// Whether the tool or CTest is only asking for the list of tests.
+  bool is_listing() const;
+  void list(const std::vector<test_info>& tests) const;
   /// Returns an exit status if no test is to run.
   std::optional<int> begin(const std::vector<test_info>& tests);
   void begin_test(const test_info& test);
@@ -63,8 +68,10 @@ class runner {
   int end(int status);
 
  private:
-  class state;
-  std::unique_ptr<state> state_;
+  int settle(int status);
+
+  struct state;
+  std::shared_ptr<state> state_;
 };
 
 }  // namespace cugate::detail

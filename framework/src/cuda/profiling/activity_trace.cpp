@@ -5,9 +5,9 @@
 #include <mutex>
 #include <utility>
 
-#include "api/mode.hpp"
 #include "cuda/profiling/cupti_library.hpp"
 #include "cuda/runtime/owners.hpp"
+#include "settings/settings.hpp"
 
 namespace cugate::core {
 namespace {
@@ -79,7 +79,7 @@ activity_trace::~activity_trace() {
     for (const auto kind : kinds) CUGATE_CUPTI(cuptiActivityDisable)(kind);
     CUGATE_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     // Disabled is not detached, and a later test's time must not depend on this one having run.
-    if (current_mode() != mode::diagnose) CUGATE_CUPTI(cuptiFinalize)();
+    if (process_settings().mode != mode::diagnose) CUGATE_CUPTI(cuptiFinalize)();
   } catch (const error&) {
     return;  // a function that this CUPTI lacks leaves nothing to undo
   }

@@ -29,13 +29,13 @@ device_facts query(int device) {
   CUGATE_CUDA_CALL(cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, device));
   int runtime = 0;
   CUGATE_CUDA_CALL(cudaRuntimeGetVersion(&runtime));
-  // Two transfers a cycle.
+  // Two transfers a cycle. An integrated GPU, as on Jetson, reports a clock that is not its memory's.
   const double peak = 2.0 * memory_khz * 1e3 * properties.memoryBusWidth / 8;
   return {properties.name,
           fingerprint({properties.uuid.bytes, sizeof properties.uuid.bytes}),
           properties.multiProcessorCount,
           static_cast<std::size_t>(properties.l2CacheSize),
-          peak > 0 ? std::optional(peak) : std::nullopt,
+          peak > 0 && properties.integrated == 0 ? std::optional(peak) : std::nullopt,
           driver_text(),
           version_text(runtime)};
 }

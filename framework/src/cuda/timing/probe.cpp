@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "api/mode.hpp"
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
 
@@ -69,7 +68,7 @@ bool reset_escapes(gpu_body& body) {
 
 duration patience_for(double host_us) { return duration(std::min(1000 + 2 * host_us, 100'000.0)); }
 
-body_traits probe(gpu_body& body) {
+body_traits probe(gpu_body& body, bool under_a_tool) {
   body_traits traits;
   traits.first_call_us = plain_call(body, traits);
   if (!body.is_timed_on_stream()) return traits;
@@ -80,7 +79,7 @@ body_traits probe(gpu_body& body) {
   // With the whole device held, a body that waits for a kernel on any stream at all outlasts the blocking kernel, and a
   // kernel that it leaves on another stream cannot finish unnoticed while the body is still running.
   bool always_waited = spec.gate_kernel && !traits.synchronises;
-  bool always_escaped = !tool_is_attached();  // under a tool every wait is long
+  bool always_escaped = !under_a_tool;  // there every wait is long
   double least_beyond_us = 0;
   for (int attempt = 0; attempt < attempts && (always_escaped || (always_waited && attempt < 2)); ++attempt) {
     body.reset_alone();

@@ -13,7 +13,7 @@ struct body_traits {
 };
 
 /// Throws cugate::error if the body leaves work where the timer does not see it.
-body_traits probe(gpu_body& body);
+body_traits probe(gpu_body& body, bool under_a_tool);
 
 /// How long the blocking kernel waits for a call that takes the CPU this long.
 duration patience_for(double host_us);

@@ -40,8 +40,8 @@
   why       differs from its baseline: method events -&gt; cupti
   accept    cugate accept results.json --baselines baselines --only &apos;^Scan\.Timer/&apos; --reason &quot;...&quot;</skipped>
     </testcase>
-    <testcase classname="Sort" name="Sort.Keys/cold" file="perf/sort.cu" line="12">
-      <failure message="8.5% slower, against a tolerance of 2%">Sort.Keys/cold regressed on NVIDIA H100 80GB HBM3
+    <testcase classname="Sort" name="Sort.Keys/cold">
+      <failure message="8.5% slower, against a tolerance of 2%">perf/sort.cu:12: Sort.Keys/cold regressed on NVIDIA H100 80GB HBM3
   baseline  158.0 us   10 runs on 1 GPU, recorded at 3f2a91c
   now       171.4 us   10 runs, +8.5% [+8.4%, +8.6%], tolerance 2%
   changed   onesweep: registers 40 -&gt; 64, local memory 0 -&gt; 96 B

@@ -1,0 +1,32 @@
+#include "runner/findings.hpp"
+
+#include <algorithm>
+#include <iostream>
+
+#include "comparison/ranking.hpp"
+#include "presentation/message.hpp"
+
+namespace cugate::core {
+
+std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, const detail::test_ending& ending) {
+  // An advisory measurement does not take the pass from another, but gives none that it has not earned itself.
+  const bool any_proven =
+      std::any_of(items.begin(), items.end(), [](const judged& item) { return item.verdict.is_proven(); });
+
+  std::vector<detail::finding> findings;
+  for (const auto& item : items) {
+    const auto& decided = item.verdict;
+    const bool told_by_the_test = (ending.failure && decided.kind == outcome::error) ||
+                                  (ending.skip && decided.kind == outcome::skipped && !decided.fails);
+    if (told_by_the_test) continue;
+    if (decided.fails || (!decided.is_proven() && (decided.gating || !any_proven))) {
+      findings.push_back({decided.fails, item.result.file, item.result.line, verdict_message(item)});
+    } else {
+      std::cout << (needs_attention(item) ? verdict_message(item) : verdict_line(item)) << '\n';
+    }
+  }
+  std::cout.flush();
+  return findings;
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <iostream>
+
+#include "backend/gpu_services.hpp"
+#include "comparison/judge.hpp"
+#include "formats/inventory_file.hpp"
+#include "project/ctest_run.hpp"
+#include "runner/case_judge.hpp"
+#include "runner/findings.hpp"
+#include "runner/process_guards.hpp"
+#include "runner/result_keeper.hpp"
+#include "runner/role.hpp"
+#include "support/errors.hpp"
+
+namespace cugate::core {
+namespace {
+
+class gate final : public role {
+ public:
+  gate(session& tests, std::vector<std::string> program)
+      : tests_(tests),
+        run_(is_for_ctest() ? ctest_run::find(tests.tree, tests.given.ctest_run) : std::nullopt),
+        judge_(tests, std::move(program), run_ ? std::optional(run_->folder()) : std::nullopt),
+        keeper_(tests.tree.results(), tests.target.name) {}
+
+  std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
+    const auto is_selected = [](const detail::test_info& test) { return test.selected; };
+    if (is_for_ctest() && std::count_if(tests.begin(), tests.end(), is_selected) > 1) {
+      throw input_error(
+          "GoogleTest's filter cannot tell this test from another, for a '-', ':', '*' or '?' in its name; rename it");
+    }
+    if (!run_) ctest_run::require_none(tests_.tree);
+    // Shards of one executable share the folder, and each clears its own tests.
+    if (!is_for_ctest() && !tests_.given.sharded) keeper_.clear();
+    tests_.select(tests, run_ ? run_->measured() : revision_at(tests_.tree.source()));
+    if (const auto why = tests_.take_gpu()) {
+      skip_waiting(*why);
+      return end(0);
+    }
+    // Such a GPU takes one context, so this process must leave it to those that confirm.
+    if (tests_.target.gpu == nullptr || !tests_.target.gpu->is_exclusive()) return std::nullopt;
+    judge_waiting_apart();
+    return end(0);
+  }
+
+  void begin_test(const detail::test_info& test) override { start(tests_.start(test)); }
+
+  std::vector<detail::finding> end_test(const detail::test_ending& ending) override {
+    auto measured = tests_.finish(ending);
+    const auto& record = *tests_.latest();
+    auto findings = conclude(record, judge_.judge(record, std::move(measured)), ending);
+    tests_.resume();
+    return findings;
+  }
+
+  int end(int status) override {
+    skip_waiting(never_started);
+    // No listener hears of it in time, and the results must not say that all went well.
+    if (auto& latest = tests_.latest(); status != 0 && latest && !keeper_.any_failed()) {
+      latest->note_error(failed_afterwards);
+      keeper_.store(latest->test().name, {judge_against(latest->whole(), {}, {})});
+    }
+    if (!is_for_ctest() && judge_.rules().strict && !keeper_.any_compared()) {
+      std::cout << "cugate: " << nothing_compared << '\n';
+      return 1;
+    }
+    if (status != 0 || keeper_.any_failed()) return 1;
+    if (!is_for_ctest()) return 0;
+    if (!keeper_.any_stored()) {
+      std::cout << "cugate: the executable did not run the test that CTest asked for\n";
+      return 1;
+    }
+    return all_skipped_ ? skip_exit_status : 0;
+  }
+
+ private:
+  bool is_for_ctest() const { return tests_.given.mode == mode::ctest; }
+
+  void start(const case_record& record) {
+    if (run_ && keeper_.holds_failure_of(record.test().name)) {
+      std::cout << "cugate: " << record.test().name
+                << " already failed in this CTest run, and a retry does not overrule that\n";
+      run_->note_end(tests_.given.ctest_name.value_or(""));
+      std::exit(1);
+    }
+    keeper_.start(record.whole());
+  }
+
+  std::vector<detail::finding> conclude(const case_record& record, const std::vector<judged>& items,
+                                        const detail::test_ending& ending) {
+    keeper_.store(record.test().name, items);
+    auto findings = report_verdicts(items, ending);
+    for (auto& found : findings) found.file = record.path_of(found.file);
+    all_skipped_ &= ending.skip || !findings.empty();
+    return findings;
+  }
+
+  void judge_waiting_apart() {
+    stop_watchdog();
+    for (const auto& record : tests_.take_waiting()) {
+      start(record);
+      for (const auto& found : conclude(record, judge_.judge_apart(record), {})) {
+        std::cout << found.file << ':' << found.line << ": " << found.message << '\n';
+      }
+    }
+  }
+
+  void skip_waiting(const std::string& why) {
+    for (auto& record : tests_.take_waiting()) {
+      record.note_absence(why);
+      const auto item = judge_against(record.whole(), {}, judge_.rules());
+      std::cout << record.test().name << (item.verdict.fails ? " fails a strict run: " : " is skipped: ") << why
+                << '\n';
+      keeper_.store(record.test().name, {item});
+    }
+  }
+
+  session& tests_;
+  std::optional<ctest_run> run_;
+  case_judge judge_;
+  result_keeper keeper_;
+  bool all_skipped_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<role> gate_role(session& tests, std::vector<std::string> program) {
+  return std::make_unique<gate>(tests, std::move(program));
+}
+
+}  // namespace cugate::core

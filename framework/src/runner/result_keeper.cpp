@@ -1,0 +1,40 @@
+#include "runner/result_keeper.hpp"
+
+#include <utility>
+
+#include "comparison/judge.hpp"
+#include "evidence/worker.hpp"
+#include "formats/result_file.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+
+void result_keeper::clear() const { fs::remove_all(results_ / path_part(target_)); }
+
+bool result_keeper::holds_failure_of(const std::string& test) const { return holds_failure(results_, target_, test); }
+
+void result_keeper::start(result whole) {
+  started_ = std::chrono::steady_clock::now();
+  const auto test = whole.test_case;
+  whole.state = failed{unfinished_error};
+  replace(test, {judge_against(std::move(whole), {}, {})});
+}
+
+void result_keeper::store(const std::string& test, std::vector<judged> items) {
+  const auto now = std::chrono::steady_clock::now();
+  const std::chrono::duration<double> cost = now - std::exchange(started_, now);
+  stored_ = true;
+  for (auto& item : items) {
+    item.result.seconds = cost.count();
+    failed_ |= item.verdict.fails;
+    compared_ |= item.verdict.comparison.has_value();
+  }
+  replace(test, items);
+}
+
+void result_keeper::replace(const std::string& test, const std::vector<judged>& items) const {
+  fs::remove_all(test_case_folder(results_, target_, test));
+  for (const auto& item : items) write_result(results_, item);
+}
+
+}  // namespace cugate::core
