@@ -1,8 +1,6 @@
 // What results and baselines both say about a measurement, apart from its times.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "model/identity.hpp"
+#include "model/profile.hpp"
 
 namespace cugate::core {
 
@@ -30,24 +29,6 @@ struct assertion {
 
   auto fields() const { return std::tie(tolerance, host_factor, host_growth_us, advisory); }
   bool operator==(const assertion& other) const { return fields() == other.fields(); }
-};
-
-/// All launches of one kernel in one call of the body; the shape is that of the first.
-struct kernel_profile {
-  std::string name;
-  std::int64_t launches = 0;
-  double time_us = 0;
-  std::array<std::int64_t, 3> grid{};
-  std::array<std::int64_t, 3> block{};
-  std::int64_t registers = 0;
-  std::int64_t shared_bytes = 0;
-  std::int64_t local_bytes = 0;
-};
-
-/// What one call of the body does, seen in an untimed pass.
-struct profile {
-  std::vector<kernel_profile> kernels;
-  std::map<std::string, double> calls;  // launches, copies, allocations, synchronisations
 };
 
 struct description {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <mutex>
 #include <utility>
 
-#include "api/mode.hpp"
-#include "cuda/profiling/cupti_library.hpp"
+#include "cuda/profiling/attachment.hpp"
 #include "cuda/runtime/owners.hpp"
 
 namespace cugate::core {
@@ -17,33 +17,38 @@ constexpr std::array kinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIV
 
 // CUPTI's callbacks carry no pointer of ours, and come on its own thread too.
 std::mutex guard;
-std::vector<activity> completed;
+std::map<const activity_trace*, std::vector<activity>> unread;
 
 template <class Record>
-activity span_of(const CUpti_Activity* record, bool is_copy) {
-  const auto& timed = *reinterpret_cast<const Record*>(record);
-  return {"", timed.start, timed.end, is_copy, {}};
+activity copy_of(const CUpti_Activity* record) {
+  const auto& copy = *reinterpret_cast<const Record*>(record);
+  return {activity::kind::copy, copy.start, copy.end, copy.bytes,
+          copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE};
 }
 
 // Later versions of each record only add to these.
 activity activity_of(const CUpti_Activity* record) {
-  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) return span_of<CUpti_ActivityMemcpy5>(record, true);
-  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) return span_of<CUpti_ActivityMemcpyPtoP4>(record, true);
-  if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) return span_of<CUpti_ActivityMemset4>(record, false);
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) return copy_of<CUpti_ActivityMemcpy5>(record);
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) return copy_of<CUpti_ActivityMemcpyPtoP4>(record);
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    const auto& fill = *reinterpret_cast<const CUpti_ActivityMemset4*>(record);
+    return {activity::kind::memset, fill.start, fill.end, fill.bytes};
+  }
   const auto& kernel = *reinterpret_cast<const CUpti_ActivityKernel9*>(record);
-  auto found = span_of<CUpti_ActivityKernel9>(record, false);
+  activity found{activity::kind::kernel, kernel.start, kernel.end};
   found.name = kernel.name != nullptr ? kernel.name : "unnamed";
-  found.launch.grid = {kernel.gridX, kernel.gridY, kernel.gridZ};
-  found.launch.block = {kernel.blockX, kernel.blockY, kernel.blockZ};
-  found.launch.registers = kernel.registersPerThread;
-  found.launch.shared_bytes = kernel.staticSharedMemory + kernel.dynamicSharedMemory;
-  found.launch.local_bytes = kernel.localMemoryPerThread;
+  found.grid = {kernel.gridX, kernel.gridY, kernel.gridZ};
+  found.block = {kernel.blockX, kernel.blockY, kernel.blockZ};
+  found.registers = kernel.registersPerThread;
+  found.shared_bytes = kernel.staticSharedMemory + kernel.dynamicSharedMemory;
+  found.local_bytes = static_cast<int>(kernel.localMemoryPerThread);
+  if (kernel.isSharedMemoryCarveoutRequested != 0) found.carveout_percent = kernel.sharedMemoryCarveoutRequested;
   return found;
 }
 
 void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
   *bytes = std::size_t{1} << 18;
-  *buffer = static_cast<std::uint8_t*>(std::calloc(*bytes, 1));
+  *buffer = static_cast<std::uint8_t*>(std::malloc(*bytes));
   *most_records = 0;
 }
 
@@ -52,7 +57,8 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   const std::lock_guard lock(guard);
   const auto next_record = CUGATE_CUPTI(cuptiActivityGetNextRecord);
   for (CUpti_Activity* record = nullptr; next_record(buffer, used, &record) == CUPTI_SUCCESS;) {
-    if (std::find(kinds.begin(), kinds.end(), record->kind) != kinds.end()) completed.push_back(activity_of(record));
+    if (std::find(kinds.begin(), kinds.end(), record->kind) == kinds.end()) continue;
+    for (auto& reader : unread) reader.second.push_back(activity_of(record));
   }
   std::free(buffer);
 }
@@ -68,18 +74,26 @@ std::shared_ptr<activity_trace> activity_trace::shared() {
 
 activity_trace::activity_trace() {
   wait_for_device();
-  CUGATE_CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer);
-  for (const auto kind : kinds) CUGATE_CUPTI_CALL(cuptiActivityEnable, kind);
-  collect();
+  attached_ = attachment::shared();
+  if (unread.empty()) {
+    CUGATE_CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer);
+    for (const auto kind : kinds) CUGATE_CUPTI_CALL(cuptiActivityEnable, kind);
+  }
+  CUGATE_CUPTI_CALL(cuptiActivityFlushAll, 0);
+  const std::lock_guard lock(guard);
+  unread[this] = {};
 }
 
 activity_trace::~activity_trace() {
+  {
+    const std::lock_guard lock(guard);
+    unread.erase(this);
+    if (!unread.empty()) return;
+  }
   try {
     cudaDeviceSynchronize();
     for (const auto kind : kinds) CUGATE_CUPTI(cuptiActivityDisable)(kind);
     CUGATE_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    // Disabled is not detached, and a later test's time must not depend on this one having run.
-    if (current_mode() != mode::diagnose) CUGATE_CUPTI(cuptiFinalize)();
   } catch (const error&) {
     return;  // a function that this CUPTI lacks leaves nothing to undo
   }
@@ -88,7 +102,7 @@ activity_trace::~activity_trace() {
 std::vector<activity> activity_trace::collect() {
   CUGATE_CUPTI_CALL(cuptiActivityFlushAll, 0);
   const std::lock_guard lock(guard);
-  auto records = std::exchange(completed, {});
+  auto records = std::exchange(unread.at(this), {});
   std::sort(records.begin(), records.end(),
             [](const activity& a, const activity& b) { return a.start_ns < b.start_ns; });
   return records;

@@ -38,9 +38,22 @@ void* driver_symbol(const char* name) {
 
 void check_cupti(CUptiResult status, const char* call) {
   if (status == CUPTI_SUCCESS) return;
+  if (status == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) {
+    throw error(
+        "the driver lets only root read hardware counters; run as root (in a container, with --cap-add SYS_ADMIN), or "
+        "load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0");
+  }
+  if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) throw error("another profiler is using CUPTI");
   const char* name = "an unknown error";
   CUGATE_CUPTI(cuptiGetResultString)(status, &name);
   throw error(formatted("{} failed with {}", call, name));
+}
+
+bool cupti_is_recent() {
+  constexpr std::uint32_t of_cuda_12_6 = 24;
+  std::uint32_t version = 0;
+  CUGATE_CUPTI_CALL(cuptiGetVersion, &version);
+  return version >= of_cuda_12_6;
 }
 
 }  // namespace cugate::core

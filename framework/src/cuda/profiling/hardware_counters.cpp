@@ -1,39 +1,18 @@
+#include <algorithm>
+#include <cmath>
 #include <cugate/error.hpp>
 
-#include "cuda/profiling/cupti_library.hpp"
-#include "cuda/profiling/diagnosis.hpp"
-
-#if __has_include(<cupti_range_profiler.h>)
-
-#include <cupti_profiler_host.h>
-#include <cupti_profiler_target.h>
-#include <cupti_range_profiler.h>
-#include <cupti_target.h>
-
-#include <cmath>
-#include <vector>
-
-#include "cuda/runtime/owners.hpp"
+#include "cuda/profiling/collectors.hpp"
+#include "cuda/profiling/range_profiler.hpp"
 #include "support/text.hpp"
-
-// Each of these calls takes one struct, which starts with its own size.
-#define CUGATE_PARAMETERS(type, name) \
-  type name{};                        \
-  (name).structSize = type##_STRUCT_SIZE
 
 namespace cugate::core {
 namespace {
 
-constexpr std::size_t most_kernels = 256;
+constexpr std::size_t most_launches = 1024;
 
-struct counter {
-  const char* name;
-  const char* metric;  // as ncu calls it
-};
-
-// The first weighs each kernel's share in the others.
-constexpr std::array<counter, 7> counters = {{
-    {"", "gpu__time_duration.sum"},
+constexpr const char* duration_metric = "gpu__time_duration.sum";
+constexpr std::array<std::pair<const char*, const char*>, 6> rates = {{
     {"dram_bytes_per_s", "dram__bytes.sum.per_second"},
     {"dram_peak_percent", "dram__throughput.avg.pct_of_peak_sustained_elapsed"},
     {"l1_hit_percent", "l1tex__t_sector_hit_rate.pct"},
@@ -42,194 +21,91 @@ constexpr std::array<counter, 7> counters = {{
     {"store_efficiency_percent", "smsp__sass_average_data_bytes_per_sector_mem_global_op_st.pct"},
 }};
 
-using bytes = std::vector<std::uint8_t>;
+// A count is the sum of its metrics. None needs the code to be patched, which would take far longer.
+constexpr const char* instruction_metric = "smsp__inst_executed.sum";
+constexpr std::array<std::pair<count, const char*>, 24> totals = {{
+    {count::instructions, instruction_metric},
+    {count::thread_instructions, "smsp__thread_inst_executed_pred_on.sum"},
+    {count::fp64_instructions, "smsp__inst_executed_pipe_fp64.sum"},
+    {count::special_instructions, "smsp__inst_executed_pipe_xu.sum"},
+    {count::tensor_cycles, "sm__pipe_tensor_cycles_active.sum"},
+    {count::local_accesses, "l1tex__t_requests_pipe_lsu_mem_local_op_ld.sum"},
+    {count::local_accesses, "l1tex__t_requests_pipe_lsu_mem_local_op_st.sum"},
+    {count::global_requests, "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"},
+    {count::global_requests, "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"},
+    {count::global_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"},
+    {count::global_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"},
+    {count::shared_accesses, "smsp__inst_executed_op_shared_ld.sum"},
+    {count::shared_accesses, "smsp__inst_executed_op_shared_st.sum"},
+    {count::shared_accesses, "smsp__inst_executed_op_ldsm.sum"},
+    {count::shared_wavefronts, "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"},
+    {count::bank_conflicts, "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"},
+    {count::atomic_requests, "l1tex__t_requests_pipe_lsu_mem_global_op_atom.sum"},
+    {count::atomic_requests, "l1tex__t_requests_pipe_lsu_mem_global_op_red.sum"},
+    {count::atomic_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum"},
+    {count::atomic_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_red.sum"},
+    {count::shared_atomics, "smsp__inst_executed_op_shared_atom.sum"},
+    {count::dram_bytes, "dram__bytes.sum"},
+    {count::warp_cycles, "smsp__warps_active.sum"},
+    {count::barrier_cycles, "smsp__warps_issue_stalled_barrier.sum"},
+}};
 
-class counter_session {
- public:
-  counter_session() {
-    for (const auto& wanted : counters) metrics_.push_back(wanted.metric);
+template <class Table>
+std::vector<std::string> metrics_in(const Table& table) {
+  std::vector<std::string> metrics;
+  for (const auto& row : table) metrics.emplace_back(row.second);
+  return metrics;
+}
+
+double sum_for(const kernel_profile& kernel, const call_metrics& launches, const char* metric) {
+  double sum = 0;
+  for (const auto& launch : launches) {
+    if (launch.symbol == kernel.symbol && launch.values.count(metric) != 0) sum += launch.values.at(metric);
   }
-  counter_session(const counter_session&) = delete;
-  counter_session& operator=(const counter_session&) = delete;
-
-  ~counter_session() {
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_Disable_Params, target);
-    target.pRangeProfilerObject = profiler_;
-    if (profiler_ != nullptr) disable_(&target);
-    CUGATE_PARAMETERS(CUpti_Profiler_Host_Deinitialize_Params, host);
-    host.pHostObject = host_;
-    if (host_ != nullptr) deinitialise_(&host);
-  }
-
-  void open() {
-    CUGATE_PARAMETERS(CUpti_Profiler_Initialize_Params, start);
-    CUGATE_CUPTI_CALL(cuptiProfilerInitialize, &start);
-    CUGATE_DRIVER(cuCtxGetCurrent)(&context_);
-    plan_passes();
-
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_Enable_Params, enable);
-    enable.ctx = context_;
-    CUGATE_CUPTI_CALL(cuptiRangeProfilerEnable, &enable);
-    profiler_ = enable.pRangeProfilerObject;
-    make_data_image();
-  }
-
-  // A range for each kernel. The body is run again for each pass, reset and flush included, so that a cold
-  // measurement's counters are cold too.
-  void collect(const body_pass& pass) {
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_Stop_Params, stop);
-    stop.pRangeProfilerObject = profiler_;
-    stop.targetNestingLevel = 1;
-    constexpr int most_passes = 64;
-    for (int passes = 0; stop.isAllPassSubmitted == 0; ++passes) {
-      if (passes == most_passes) throw error("CUPTI keeps asking for another pass");
-      pass.prepare();
-      if (passes == 0) configure();
-      CUGATE_PARAMETERS(CUpti_RangeProfiler_Start_Params, start);
-      start.pRangeProfilerObject = profiler_;
-      CUGATE_CUPTI_CALL(cuptiRangeProfilerStart, &start);
-      pass.call();
-      wait_for_device();
-      CUGATE_CUPTI_CALL(cuptiRangeProfilerStop, &stop);
-    }
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, decode);
-    decode.pRangeProfilerObject = profiler_;
-    CUGATE_CUPTI_CALL(cuptiRangeProfilerDecodeData, &decode);
-    if (decode.numOfRangeDropped > 0) throw error(formatted("the body launches more than {} kernels", most_kernels));
-  }
-
-  std::map<std::string, double> evaluate() {
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_GetCounterDataInfo_Params, info);
-    info.pCounterDataImage = data_.data();
-    info.counterDataImageSize = data_.size();
-    CUGATE_CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo, &info);
-    if (info.numTotalRanges == 0) throw error("the body launches no kernel");
-
-    std::array<double, counters.size()> sums{};
-    std::array<double, counters.size()> weights{};
-    for (std::size_t range = 0; range < info.numTotalRanges; ++range) {
-      const auto values = values_of(range);
-      for (std::size_t i = 1; i < values.size(); ++i) {
-        if (!std::isfinite(values[i])) continue;  // a ratio of no accesses
-        sums.at(i) += values[i] * values[0];
-        weights.at(i) += values[0];
-      }
-    }
-    std::map<std::string, double> found;
-    for (std::size_t i = 1; i < counters.size(); ++i) {
-      if (weights.at(i) > 0) found[counters.at(i).name] = round_to_digits(sums.at(i) / weights.at(i), 4);
-    }
-    return found;
-  }
-
- private:
-  void plan_passes() {
-    CUGATE_PARAMETERS(CUpti_Device_GetChipName_Params, chip);
-    chip.deviceIndex = static_cast<std::size_t>(current_device());
-    CUGATE_CUPTI_CALL(cuptiDeviceGetChipName, &chip);
-
-    CUGATE_PARAMETERS(CUpti_Profiler_GetCounterAvailability_Params, available);
-    available.ctx = context_;
-    CUGATE_CUPTI_CALL(cuptiProfilerGetCounterAvailability, &available);
-    bytes availability(available.counterAvailabilityImageSize);
-    available.pCounterAvailabilityImage = availability.data();
-    CUGATE_CUPTI_CALL(cuptiProfilerGetCounterAvailability, &available);
-
-    CUGATE_PARAMETERS(CUpti_Profiler_Host_Initialize_Params, host);
-    host.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
-    host.pChipName = chip.pChipName;
-    host.pCounterAvailabilityImage = availability.data();
-    CUGATE_CUPTI_CALL(cuptiProfilerHostInitialize, &host);
-    host_ = host.pHostObject;
-
-    CUGATE_PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, add);
-    add.pHostObject = host_;
-    add.ppMetricNames = metrics_.data();
-    add.numMetrics = metrics_.size();
-    CUGATE_CUPTI_CALL(cuptiProfilerHostConfigAddMetrics, &add);
-
-    CUGATE_PARAMETERS(CUpti_Profiler_Host_GetConfigImageSize_Params, size);
-    size.pHostObject = host_;
-    CUGATE_CUPTI_CALL(cuptiProfilerHostGetConfigImageSize, &size);
-    plan_.resize(size.configImageSize);
-    CUGATE_PARAMETERS(CUpti_Profiler_Host_GetConfigImage_Params, image);
-    image.pHostObject = host_;
-    image.configImageSize = plan_.size();
-    image.pConfigImage = plan_.data();
-    CUGATE_CUPTI_CALL(cuptiProfilerHostGetConfigImage, &image);
-  }
-
-  void make_data_image() {
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_GetCounterDataSize_Params, size);
-    size.pRangeProfilerObject = profiler_;
-    size.pMetricNames = metrics_.data();
-    size.numMetrics = metrics_.size();
-    size.maxNumOfRanges = most_kernels;
-    size.maxNumRangeTreeNodes = most_kernels;
-    CUGATE_CUPTI_CALL(cuptiRangeProfilerGetCounterDataSize, &size);
-    data_.resize(size.counterDataSize);
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, image);
-    image.pRangeProfilerObject = profiler_;
-    image.counterDataSize = data_.size();
-    image.pCounterData = data_.data();
-    CUGATE_CUPTI_CALL(cuptiRangeProfilerCounterDataImageInitialize, &image);
-  }
-
-  void configure() {
-    CUGATE_PARAMETERS(CUpti_RangeProfiler_SetConfig_Params, config);
-    config.pRangeProfilerObject = profiler_;
-    config.configSize = plan_.size();
-    config.pConfig = plan_.data();
-    config.counterDataImageSize = data_.size();
-    config.pCounterDataImage = data_.data();
-    config.range = CUPTI_AutoRange;
-    config.replayMode = CUPTI_UserReplay;
-    config.maxRangesPerPass = most_kernels;
-    config.numNestingLevels = 1;
-    config.minNestingLevel = 1;
-    config.targetNestingLevel = 1;
-    CUGATE_CUPTI_CALL(cuptiRangeProfilerSetConfig, &config);
-  }
-
-  std::vector<double> values_of(std::size_t range) {
-    std::vector<double> values(metrics_.size());
-    CUGATE_PARAMETERS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, evaluate);
-    evaluate.pHostObject = host_;
-    evaluate.pCounterDataImage = data_.data();
-    evaluate.counterDataImageSize = data_.size();
-    evaluate.rangeIndex = range;
-    evaluate.ppMetricNames = metrics_.data();
-    evaluate.numMetrics = metrics_.size();
-    evaluate.pMetricValues = values.data();
-    CUGATE_CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues, &evaluate);
-    return values;
-  }
-
-  decltype(&cuptiRangeProfilerDisable) disable_ = CUGATE_CUPTI(cuptiRangeProfilerDisable);
-  decltype(&cuptiProfilerHostDeinitialize) deinitialise_ = CUGATE_CUPTI(cuptiProfilerHostDeinitialize);
-  std::vector<const char*> metrics_;
-  CUcontext context_ = nullptr;
-  CUpti_Profiler_Host_Object* host_ = nullptr;
-  CUpti_RangeProfiler_Object* profiler_ = nullptr;
-  bytes plan_;
-  bytes data_;
-};
+  return sum;
+}
 
 }  // namespace
 
+void add_counts(profile& seen, const body_pass& pass) {
+  std::size_t launched = 0;
+  for (const auto& kernel : seen.kernels) launched += static_cast<std::size_t>(kernel.launches);
+  if (launched == 0) return;
+  if (launched > most_launches) throw error(formatted("the body launches more than {} kernels", most_launches));
+  // Room for the marks of a stopwatch.
+  const auto room = launched + 32;
+  const auto calls = read_metrics(pass, metrics_in(totals), room, 2);
+  const auto& launches = calls.front();
+  if (launches.empty() || launches.front().symbol.empty()) throw error("the kernels of a CUDA graph cannot be counted");
+  for (auto& kernel : seen.kernels) {
+    kernel.counts.clear();
+    for (const auto& [of, metric] : totals) {
+      if (const double sum = sum_for(kernel, launches, metric); sum > 0) kernel.counts[of] += sum;
+    }
+    if (!kernel.has_counts()) continue;
+    kernel.instruction_noise =
+        std::abs(sum_for(kernel, calls.back(), instruction_metric) / kernel.total(count::instructions) - 1);
+  }
+}
+
 std::map<std::string, double> hardware_counters_of(const body_pass& pass) {
-  counter_session session;
-  session.open();
-  session.collect(pass);
-  return session.evaluate();
+  auto metrics = metrics_in(rates);
+  metrics.emplace_back(duration_metric);
+  const auto launches = read_metrics(pass, metrics, 256, 1).front();
+  if (launches.empty()) throw error("the body launches no kernel");
+  std::map<std::string, double> found;
+  for (const auto& [name, metric] : rates) {
+    double sum = 0;
+    double weights = 0;
+    for (const auto& launch : launches) {
+      const auto value = launch.values.find(metric);
+      if (value == launch.values.end() || !std::isfinite(value->second)) continue;  // a ratio of no accesses
+      sum += value->second * launch.values.at(duration_metric);
+      weights += launch.values.at(duration_metric);
+    }
+    if (weights > 0) found[name] = round_to_digits(sum / weights, 4);
+  }
+  return found;
 }
 
 }  // namespace cugate::core
-
-#else
-
-std::map<std::string, double> cugate::core::hardware_counters_of(const body_pass& /*pass*/) {
-  throw error("they need the CUPTI of CUDA 12.6 or later");
-}
-
-#endif

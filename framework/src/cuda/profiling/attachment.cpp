@@ -1,0 +1,98 @@
+#include "cuda/profiling/attachment.hpp"
+
+#include <algorithm>
+#include <cugate/error.hpp>
+#include <deque>
+#include <mutex>
+
+#include "cuda/profiling/collectors.hpp"
+#include "cuda/profiling/cubin.hpp"
+
+namespace cugate::core {
+namespace {
+
+struct heard {
+  std::recursive_mutex guard;  // a listener may call the driver
+  std::function<void(const CUpti_CallbackData&)> listener;
+  std::deque<cubin> modules;
+  std::shared_ptr<attachment> for_good;
+};
+
+// Never destroyed: callbacks can come while the process exits, and detaching then would call into a driver that is
+// gone.
+heard& state() {
+  static auto* const only = new heard;
+  return *only;
+}
+
+void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  const std::lock_guard lock(state().guard);
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+    const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+    if (call.callbackSite != CUPTI_API_EXIT || !state().listener) return;
+    const auto* status = static_cast<const CUresult*>(call.functionReturnValue);
+    if (status == nullptr || *status == CUDA_SUCCESS) state().listener(call);
+  } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const auto* loaded =
+        static_cast<const CUpti_ModuleResourceData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
+    if (loaded != nullptr && loaded->pCubin != nullptr)
+      state().modules.emplace_back(std::string(loaded->pCubin, loaded->cubinSize));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<attachment> attachment::shared() {
+  static std::weak_ptr<attachment> current;
+  auto attached = current.lock();
+  if (!attached) current = attached = std::make_shared<attachment>();
+  return attached;
+}
+
+// Subscribing first shows whether a profiler has CUPTI, which must then be left as it is.
+attachment::attachment() { CUGATE_CUPTI_CALL(cuptiSubscribe, &subscriber_, on_callback, nullptr); }
+
+attachment::~attachment() {
+  try {
+    CUGATE_CUPTI(cuptiUnsubscribe)(subscriber_);
+    // Before CUDA 12.6, detaching can crash a process that uses graphs.
+    if (cupti_is_recent()) CUGATE_CUPTI(cuptiFinalize)();
+  } catch (const error&) {
+    return;  // a function that this CUPTI lacks leaves nothing to undo
+  }
+}
+
+driver_listener::driver_listener(std::function<void(const CUpti_CallbackData&)> hear) {
+  check_cupti(enable_(1, attached_->subscriber(), CUPTI_CB_DOMAIN_DRIVER_API), "cuptiEnableDomain");
+  const std::lock_guard lock(state().guard);
+  state().listener = std::move(hear);
+}
+
+driver_listener::~driver_listener() {
+  enable_(0, attached_->subscriber(), CUPTI_CB_DOMAIN_DRIVER_API);
+  const std::lock_guard lock(state().guard);
+  state().listener = nullptr;
+}
+
+void watch_machine_code() {
+  const auto attached = attachment::shared();
+  CUGATE_CUPTI_CALL(cuptiEnableCallback, 1, attached->subscriber(), CUPTI_CB_DOMAIN_RESOURCE,
+                    CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  state().for_good = attached;
+}
+
+bool is_watching_machine_code() { return state().for_good != nullptr; }
+
+void require_untimed_process() {
+  if (!is_watching_machine_code()) throw error("CUPTI was not attached when this process started");
+}
+
+const cubin* module_of(const std::string& symbol) {
+  const std::lock_guard lock(state().guard);
+  const auto& modules = state().modules;
+  const auto found = std::find_if(modules.rbegin(), modules.rend(),
+                                  [&symbol](const cubin& module) { return !module.code_of(symbol).empty(); });
+  return found == modules.rend() ? nullptr : &*found;
+}
+
+}  // namespace cugate::core

@@ -1,0 +1,50 @@
+// This process's one subscription to CUPTI.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "cuda/profiling/cupti_library.hpp"
+
+namespace cugate::core {
+
+class cubin;
+
+/// CUPTI changes what a launch costs even with everything disabled, so it is detached when the last owner lets go.
+class attachment {
+ public:
+  static std::shared_ptr<attachment> shared();
+
+  attachment();
+  attachment(const attachment&) = delete;
+  attachment& operator=(const attachment&) = delete;
+  ~attachment();
+
+  CUpti_SubscriberHandle subscriber() const { return subscriber_; }
+
+ private:
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+};
+
+/// Hears each call of the driver's API, through which the runtime and every library go, once it has succeeded. Calls
+/// come one at a time, on the thread that made them. There is one listener at most.
+class driver_listener {
+ public:
+  explicit driver_listener(std::function<void(const CUpti_CallbackData&)> hear);
+  driver_listener(const driver_listener&) = delete;
+  driver_listener& operator=(const driver_listener&) = delete;
+  ~driver_listener();
+
+ private:
+  std::shared_ptr<attachment> attached_ = attachment::shared();
+  decltype(&cuptiEnableDomain) enable_ = CUGATE_CUPTI(cuptiEnableDomain);
+};
+
+bool is_watching_machine_code();
+/// Throws unless it is.
+void require_untimed_process();
+/// The module that holds a kernel, if watch_machine_code saw it being loaded.
+const cubin* module_of(const std::string& symbol);
+
+}  // namespace cugate::core

@@ -1,0 +1,43 @@
+// Evidence about a body, from passes that no event times. Each function throws cugate::error where CUPTI is missing, in
+// use by a profiler, or denied by the driver.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/profile.hpp"
+
+namespace cugate::core {
+
+struct body_pass {
+  std::function<void()> prepare;  // the reset and the flush; returns with the device idle
+  std::function<void()> call;     // does not wait
+};
+
+struct call_trace {
+  std::vector<double> device_us;  // for each call, how long any kernel, copy or memset was running
+  std::map<std::string, std::vector<double>> kernel_us;  // for each call, by the kernel's name in the profile
+  double first_device_us = 0;                            // of a call that comes before those, to warm up
+  double peak_bytes = 0;                                 // above what was allocated when the call began
+  double kept_bytes = 0;                                 // by each call, and not given back by the next reset
+  core::profile profile;
+};
+
+/// Needs no permission, and detaches CUPTI again, so it may run between timings.
+call_trace trace_calls(const body_pass& pass);
+
+/// For a process that times nothing, before it uses CUDA: CUPTI shows machine code only as it is loaded. From then on
+/// CUPTI stays attached, trace_calls hashes each kernel's code, and the functions below may be called.
+void watch_machine_code();
+
+/// `seen` comes from trace_calls in this process. Needs permission to read counters.
+void add_counts(profile& seen, const body_pass& pass);
+/// Adds the callers of synchronisations and allocations, which stay if it then throws, and each kernel's hottest lines.
+void add_lines(profile& seen, const body_pass& pass);
+
+/// The rates that `.hardware_counters()` shows.
+std::map<std::string, double> hardware_counters_of(const body_pass& pass);
+
+}  // namespace cugate::core

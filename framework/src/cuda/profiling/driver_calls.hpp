@@ -1,0 +1,48 @@
+// What a call of the driver's API amounts to.
+#pragma once
+
+#include <cupti.h>
+
+#include <cstdint>
+#include <map>
+
+namespace cugate::core {
+
+/// "synchronisations" or "allocations", as a profile counts them; otherwise null.
+const char* kind_of(const CUpti_CallbackData& call);
+
+/// The kernel that the call launches, if it does.
+CUfunction launched_by(const CUpti_CallbackData& call);
+
+/// Follows device memory from cudaMalloc, pools and the virtual-memory API, in the order of the host's calls. Memory
+/// from before it began is not known, so freeing that changes nothing.
+class memory_ledger {
+ public:
+  void note(const CUpti_CallbackData& call);
+
+  double bytes() const { return bytes_; }
+  /// The most that bytes() has been since the last call of this.
+  double take_peak();
+
+ private:
+  // Physical memory lives until its handle is released and its last mapping is gone.
+  struct physical {
+    std::size_t bytes = 0;
+    int references = 0;
+  };
+
+  void allocate(CUdeviceptr address, std::size_t bytes);
+  void free(CUdeviceptr address);
+  void map(CUdeviceptr address, CUmemGenericAllocationHandle handle);
+  void unmap(CUdeviceptr address, std::size_t bytes);
+  void release(CUmemGenericAllocationHandle handle);
+  void grow(std::size_t bytes);
+
+  std::map<CUdeviceptr, std::size_t> blocks_;
+  std::map<CUmemGenericAllocationHandle, physical> handles_;
+  std::map<CUdeviceptr, CUmemGenericAllocationHandle> mappings_;
+  double bytes_ = 0;
+  double peak_ = 0;
+};
+
+}  // namespace cugate::core

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+
+#include "cuda/profiling/cubin.hpp"
+
+namespace cugate::core {
+
+struct source_line {
+  std::string file;
+  std::int64_t line = 0;
+
+  bool operator<(const source_line& other) const { return std::tie(file, line) < std::tie(other.file, other.line); }
+};
+
+/// Whether a file is a header of the system, the CUDA toolkit or cugate.
+bool is_library_file(const std::string& path);
+
+/// For each offset in a function's code at which the line changes, the innermost line of the user's code that it was
+/// inlined through. CUPTI's own lookup gives only the innermost of all, which is often in a library's header. Empty
+/// without -lineinfo.
+std::map<std::uint64_t, source_line> lines_of(const cubin& module, const std::string& symbol);
+
+}  // namespace cugate::core

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cuda/profiling/collectors.hpp"
+
+namespace cugate::core {
+
+/// One launch's metrics, by their names in ncu.
+struct launch_metrics {
+  std::string symbol;
+  std::map<std::string, double> values;
+};
+
+using call_metrics = std::vector<launch_metrics>;
+
+/// Reads hardware counters for each of at most `most_launches` launches in a call, `times` over. The body is run again
+/// for each pass that the metrics need, reset and flush included, so that a cold measurement's counters are cold too. A
+/// metric that the device lacks is left out.
+std::vector<call_metrics> read_metrics(const body_pass& pass, const std::vector<std::string>& metrics,
+                                       std::size_t most_launches, int times);
+
+/// Starts CUPTI's profiling interfaces, and gives the name by which they know the current device.
+const char* start_profiling();
+
+}  // namespace cugate::core

@@ -1,0 +1,14 @@
+// Figures as a cause's sentence gives them.
+#pragma once
+
+#include <string>
+
+namespace cugate::core {
+
+std::string amount_text(double amount);               // 17.9 M
+std::string size_text(double bytes);                  // 47 KiB
+std::string amounts_text(double before, double now);  // 1.51 M -> 17.9 M
+std::string sizes_text(double before, double now);    // 128 MiB -> 256 MiB
+std::string times_text(double before_us, double now_us);
+
+}  // namespace cugate::core

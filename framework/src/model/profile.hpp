@@ -1,0 +1,130 @@
+// What one call of a body does on the device, and why that has changed.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace cugate::core {
+
+/// A kernel's hardware counts. Instructions, accesses and requests are counted once for each warp.
+enum class count {
+  instructions,
+  thread_instructions,
+  fp64_instructions,
+  special_instructions,  // reciprocals, roots, transcendentals and conversions
+  tensor_cycles,
+  local_accesses,
+  global_requests,
+  global_sectors,
+  shared_accesses,
+  shared_wavefronts,
+  bank_conflicts,
+  atomic_requests,
+  atomic_sectors,
+  shared_atomics,
+  dram_bytes,
+  warp_cycles,
+  barrier_cycles,     // the part of warp_cycles spent waiting at barriers
+  excess_sectors,     // beyond the ideal; known only where lines are
+  excess_wavefronts,  // likewise
+};
+
+/// As files spell them.
+constexpr std::array<std::pair<count, std::string_view>, 19> count_names = {{
+    {count::instructions, "instructions"},
+    {count::thread_instructions, "thread_instructions"},
+    {count::fp64_instructions, "fp64_instructions"},
+    {count::special_instructions, "special_instructions"},
+    {count::tensor_cycles, "tensor_cycles"},
+    {count::local_accesses, "local_accesses"},
+    {count::global_requests, "global_requests"},
+    {count::global_sectors, "global_sectors"},
+    {count::shared_accesses, "shared_accesses"},
+    {count::shared_wavefronts, "shared_wavefronts"},
+    {count::bank_conflicts, "bank_conflicts"},
+    {count::atomic_requests, "atomic_requests"},
+    {count::atomic_sectors, "atomic_sectors"},
+    {count::shared_atomics, "shared_atomics"},
+    {count::dram_bytes, "dram_bytes"},
+    {count::warp_cycles, "warp_cycles"},
+    {count::barrier_cycles, "barrier_cycles"},
+    {count::excess_sectors, "excess_sectors"},
+    {count::excess_wavefronts, "excess_wavefronts"},
+}};
+
+/// A source line's part in one count. For barrier_cycles, `actual` is the barriers that it executed.
+struct hot_line {
+  count of = count::instructions;
+  std::string file;  // empty for code built without -lineinfo
+  std::int64_t line = 0;
+  double actual = 0;
+  std::optional<double> ideal;
+};
+
+/// All launches of one kernel in one call of the body; the shape is that of the first. A version 1 file stops at
+/// local_bytes, and the later fields are zero or empty where they are not known.
+struct kernel_profile {
+  std::string name;
+  std::int64_t launches = 0;
+  double time_us = 0;
+  std::array<std::int64_t, 3> grid{};
+  std::array<std::int64_t, 3> block{};
+  std::int64_t registers = 0;
+  std::int64_t shared_bytes = 0;
+  std::int64_t local_bytes = 0;
+
+  std::int64_t threads = 0;          // over all launches
+  std::int64_t resident_blocks = 0;  // the most that fit on a multiprocessor
+  std::string limiter{};             // of those: threads, registers, shared memory or blocks
+  std::string code{};                // a hash of the machine code
+  std::map<count, double> counts{};  // one that is zero is left out
+  double instruction_noise = 0;      // the share by which instructions vary between calls, as in a kernel that spins
+  std::vector<hot_line> lines{};     // for each count, the worst first
+  std::string symbol{};              // the mangled name, which no file keeps
+
+  bool has_counts() const { return counts.count(count::instructions) != 0; }
+  double total(count of) const { return counts.count(of) != 0 ? counts.at(of) : 0; }
+};
+
+/// What a call spends on the device beside its kernels.
+struct timeline {
+  double copy_us = 0;
+  double copy_bytes = 0;
+  double pageable_bytes = 0;  // the part of copy_bytes that goes to or from pageable host memory
+  double memset_us = 0;
+  double memset_bytes = 0;
+  double idle_us = 0;     // between the first activity and the last
+  double overlap_us = 0;  // what running side by side saves
+};
+
+/// Where the user's code makes a call.
+struct caller {
+  std::string of;  // a key of profile::calls
+  std::string function;
+  std::string file;  // empty for host code built without -g
+  std::int64_t line = 0;
+  std::int64_t calls = 0;
+};
+
+struct profile {
+  std::vector<kernel_profile> kernels;
+  std::map<std::string, double> calls;  // launches, copies, memsets, allocations, synchronisations
+  std::optional<core::timeline> timeline{};
+  std::vector<caller> callers{};
+};
+
+struct cause {
+  std::string kind;
+  std::string kernel;  // empty if it lies in no one kernel
+  std::string text;
+  std::string file{};  // empty, and the line zero, where not known
+  std::int64_t line = 0;
+};
+
+}  // namespace cugate::core
