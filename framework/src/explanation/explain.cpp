@@ -193,13 +193,13 @@ part host_part(const sides& both) {
   const auto& host = both.change.host_us;
   auto causes = added_calls(both);
   if (both.change.bound_by_launches && host) {
-    const auto launches = both.makes_more("launches") ? both.calls_text("launches") + " launches" : "its launches";
-    if (regressed(host) || !regressed(call)) {
+    const auto launches = both.makes_more("launches") ? "; launches went " + both.calls_text("launches") : "";
+    if (host->now > (regressed(host) ? 1 : 1.1) * host->before) {
       causes.push_back(
           {"launch_bound", "",
            formatted(
-               "bound by launches, and the host's share grew: it takes {} to make {}, while the device is busy for {}",
-               times_text(host->before, host->now), launches, duration_text(busy_us(both.now)))});
+               "bound by launches, and the host's share grew: its time went {}, while the device is busy for only {}{}",
+               times_text(host->before, host->now), duration_text(busy_us(both.now)), launches)});
     }
     return part{"the host", host->before, host->now, causes};
   }
@@ -255,7 +255,9 @@ explanation explain_time(const sides& both) {
   double growth_us = 0;
   for (const auto& one : parts) growth_us += one.growth_us();
   if (const auto serial = overlap_part(both, growth_us)) parts.push_back(*serial);
-  const auto outside = host_part(both);
+  // Hosts differ far more than cards, so what lies outside the device counts only with a cause or a verdict behind it.
+  auto outside = host_part(both);
+  if (outside.causes.empty() && !regressed(both.change.call_us) && !regressed(both.change.host_us)) outside = {};
   parts.push_back(outside);
   const double whole_us = busy_us(both.now) - busy_us(both.before) + outside.growth_us();
 
@@ -269,9 +271,9 @@ explanation explain_time(const sides& both) {
       break;
     found.where.push_back(
         formatted("{}: {}{}", one.name, times_text(one.before_us, one.now_us), share_text(one.growth_us(), whole_us)));
-    if (is_first && one.causes.empty()) found.causes.push_back(nothing_found(both));
     found.causes.insert(found.causes.end(), one.causes.begin(), one.causes.end());
   }
+  if (found.causes.empty() && !found.where.empty()) found.causes.push_back(nothing_found(both));
   // An added call is a fact, whose cost can hide in the noise or lie with the caller.
   for (const auto& call : added_calls(both)) {
     const auto is_it = [&call](const cause& other) { return other.kind == call.kind; };

@@ -87,6 +87,17 @@ finding global_atomics(const kernels& k) {
   return {};
 }
 
+finding atomic_contention(const kernels& k) {
+  const double crowding = k.factor(count::busiest_atomics, count::atomic_sectors);
+  if (k.now.total(count::atomic_requests) < 0.002 * k.now.total(count::instructions) ||
+      k.before.total(count::busiest_atomics) == 0 || crowding < 1.5 ||
+      !k.accounts_for(k.factor(count::busiest_atomics), 0.5) || global_atomics(k)) {
+    return {};
+  }
+  return formatted("atomics contend for fewer addresses: those on the busiest slice of the L2 cache went {}",
+                   k.amounts(count::busiest_atomics));
+}
+
 finding shared_atomics(const kernels& k) {
   if (!k.grew_by(count::shared_atomics, 0.01) || k.factor(count::shared_atomics, count::instructions) < 1.5) return {};
   return formatted("more atomics on shared memory: they went {}", k.amounts(count::shared_atomics));
@@ -192,6 +203,14 @@ finding more_launches(const kernels& k) {
                    k.counted() ? ", with instructions " + k.amounts(count::instructions) : "");
 }
 
+finding imbalance(const kernels& k) {
+  const double crowding = k.factor(count::busiest_instructions, count::instructions);
+  if (crowding < 1.25 || !k.accounts_for(crowding, 0.5)) return {};
+  return formatted(
+      "uneven work between blocks: the busiest multiprocessor's instructions went {}, and all instructions {}",
+      k.amounts(count::busiest_instructions), k.amounts(count::instructions));
+}
+
 finding slower_instructions(const kernels& k) {
   if (!k.grew_by(count::special_instructions, 0.02) || k.factor(count::special_instructions, count::instructions) < 1.5)
     return {};
@@ -255,22 +274,25 @@ struct rule {
   finding (*find)(const kernels&);
   standing rank;
   std::optional<count> line_by{};
+  bool may_be_a_side_effect = false;  // of other code, which only counts can rule out
 };
 
-constexpr std::array<rule, 18> rules = {{
+constexpr std::array<rule, 20> rules = {{
     {"tensor_cores", lost_tensor_cores, standing::arithmetic},
     {"double_precision", double_precision, standing::arithmetic, count::fp64_instructions},
     {"spills", spills, standing::root, count::local_accesses},
     {"atomics", global_atomics, standing::root, count::atomic_requests},
+    {"atomics", atomic_contention, standing::root, count::atomic_requests},
     {"atomics", shared_atomics, standing::root, count::shared_atomics},
     {"bank_conflicts", bank_conflicts, standing::root, count::shared_wavefronts},
     {"narrowed_access", narrowed, standing::root, count::global_requests},
     {"uncoalesced_access", uncoalesced, standing::root, count::global_sectors},
     {"misaligned_access", misaligned, standing::root, count::global_sectors},
     {"divergence", divergence, standing::root, count::thread_instructions},
-    {"occupancy", occupancy, standing::root},
+    {"occupancy", occupancy, standing::root, {}, true},
     {"more_launches", more_launches, standing::fallback},
-    {"launch_shape", launch_shape, standing::fallback},
+    {"launch_shape", launch_shape, standing::fallback, {}, true},
+    {"imbalance", imbalance, standing::fallback, count::instructions},
     {"slower_instructions", slower_instructions, standing::fallback, count::special_instructions},
     {"barriers", barriers, standing::fallback, count::barrier_cycles},
     {"dram_traffic", dram_traffic, standing::fallback},
@@ -278,10 +300,24 @@ constexpr std::array<rule, 18> rules = {{
     {"more_work", more_work, standing::fallback, count::instructions},
 }};
 
+// The compiler puts some of a loop's spills on its head, so among near equals the line that executes the most is best.
+const hot_line* hottest_line(const kernel_profile& kernel, count of) {
+  const auto first = [&kernel](auto holds) {
+    const auto found = std::find_if(kernel.lines.begin(), kernel.lines.end(), holds);
+    return found == kernel.lines.end() ? nullptr : &*found;
+  };
+  const auto* top = first([of](const hot_line& hot) { return hot.of == of; });
+  const auto* busiest = first([](const hot_line& hot) { return hot.of == count::instructions; });
+  if (top == nullptr || busiest == nullptr || top->ideal) return top;
+  const auto* equal = first([&](const hot_line& hot) {
+    return hot.of == of && hot.file == busiest->file && hot.line == busiest->line && hot.actual > 0.8 * top->actual;
+  });
+  return equal != nullptr ? equal : top;
+}
+
 void add_line(cause& found, const kernel_profile& kernel, count of) {
-  const auto hottest =
-      std::find_if(kernel.lines.begin(), kernel.lines.end(), [of](const hot_line& hot) { return hot.of == of; });
-  if (hottest == kernel.lines.end()) return;
+  const auto* hottest = hottest_line(kernel, of);
+  if (hottest == nullptr) return;
   if (hottest->file.empty()) {
     found.text += "; compile with -lineinfo to get the line";
     return;
@@ -299,6 +335,12 @@ std::vector<cause> apply_rules(const kernels& compared, standing lowest) {
     if (row.rank > lowest || (row.rank == standing::fallback && !causes.empty())) break;
     const auto text = row.find(compared);
     if (!text) continue;
+    if (row.may_be_a_side_effect && !compared.counted() && compared.now.registers != compared.before.registers) {
+      if (causes.empty())
+        causes.push_back({"not_found", compared.now.name,
+                          "cause not found without hardware counts; the code has changed, and brings " + *text});
+      break;
+    }
     causes.push_back({row.kind, compared.now.name, *text});
     if (row.line_by) add_line(causes.back(), compared.now, *row.line_by);
   }

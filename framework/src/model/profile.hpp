@@ -16,17 +16,18 @@ namespace cugate::core {
 enum class count {
   instructions,
   thread_instructions,
+  busiest_instructions,  // of the multiprocessor that executes the most
   fp64_instructions,
   special_instructions,  // reciprocals, roots, transcendentals and conversions
   tensor_cycles,
   local_accesses,
   global_requests,
   global_sectors,
-  shared_accesses,
   shared_wavefronts,
   bank_conflicts,
   atomic_requests,
   atomic_sectors,
+  busiest_atomics,  // the atomic sectors of the L2 slice that gets the most
   shared_atomics,
   dram_bytes,
   warp_cycles,
@@ -36,20 +37,21 @@ enum class count {
 };
 
 /// As files spell them.
-constexpr std::array<std::pair<count, std::string_view>, 19> count_names = {{
+constexpr std::array<std::pair<count, std::string_view>, 20> count_names = {{
     {count::instructions, "instructions"},
     {count::thread_instructions, "thread_instructions"},
+    {count::busiest_instructions, "busiest_instructions"},
     {count::fp64_instructions, "fp64_instructions"},
     {count::special_instructions, "special_instructions"},
     {count::tensor_cycles, "tensor_cycles"},
     {count::local_accesses, "local_accesses"},
     {count::global_requests, "global_requests"},
     {count::global_sectors, "global_sectors"},
-    {count::shared_accesses, "shared_accesses"},
     {count::shared_wavefronts, "shared_wavefronts"},
     {count::bank_conflicts, "bank_conflicts"},
     {count::atomic_requests, "atomic_requests"},
     {count::atomic_sectors, "atomic_sectors"},
+    {count::busiest_atomics, "busiest_atomics"},
     {count::shared_atomics, "shared_atomics"},
     {count::dram_bytes, "dram_bytes"},
     {count::warp_cycles, "warp_cycles"},

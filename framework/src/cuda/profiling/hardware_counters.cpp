@@ -26,6 +26,7 @@ constexpr const char* instruction_metric = "smsp__inst_executed.sum";
 constexpr std::array<std::pair<count, const char*>, 24> totals = {{
     {count::instructions, instruction_metric},
     {count::thread_instructions, "smsp__thread_inst_executed_pred_on.sum"},
+    {count::busiest_instructions, "sm__inst_executed.max"},
     {count::fp64_instructions, "smsp__inst_executed_pipe_fp64.sum"},
     {count::special_instructions, "smsp__inst_executed_pipe_xu.sum"},
     {count::tensor_cycles, "sm__pipe_tensor_cycles_active.sum"},
@@ -35,15 +36,14 @@ constexpr std::array<std::pair<count, const char*>, 24> totals = {{
     {count::global_requests, "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"},
     {count::global_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"},
     {count::global_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"},
-    {count::shared_accesses, "smsp__inst_executed_op_shared_ld.sum"},
-    {count::shared_accesses, "smsp__inst_executed_op_shared_st.sum"},
-    {count::shared_accesses, "smsp__inst_executed_op_ldsm.sum"},
     {count::shared_wavefronts, "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"},
     {count::bank_conflicts, "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"},
     {count::atomic_requests, "l1tex__t_requests_pipe_lsu_mem_global_op_atom.sum"},
     {count::atomic_requests, "l1tex__t_requests_pipe_lsu_mem_global_op_red.sum"},
     {count::atomic_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum"},
     {count::atomic_sectors, "l1tex__t_sectors_pipe_lsu_mem_global_op_red.sum"},
+    {count::busiest_atomics, "lts__t_sectors_op_atom.max"},
+    {count::busiest_atomics, "lts__t_sectors_op_red.max"},
     {count::shared_atomics, "smsp__inst_executed_op_shared_atom.sum"},
     {count::dram_bytes, "dram__bytes.sum"},
     {count::warp_cycles, "smsp__warps_active.sum"},
@@ -76,7 +76,7 @@ void add_counts(profile& seen, const body_pass& pass) {
   const auto room = launched + 32;
   const auto calls = read_metrics(pass, metrics_in(totals), room, 2);
   const auto& launches = calls.front();
-  if (launches.empty() || launches.front().symbol.empty()) throw error("the kernels of a CUDA graph cannot be counted");
+  if (launches.empty() || launches.front().symbol.empty()) throw error("CUPTI did not count each launch once");
   for (auto& kernel : seen.kernels) {
     kernel.counts.clear();
     for (const auto& [of, metric] : totals) {

@@ -41,7 +41,7 @@ constexpr std::array<line_measure, 12> measures = {{
     {count::thread_instructions, "smsp__sass_thread_inst_executed_pred_on", executed, warp_size},
     {count::fp64_instructions, fp64},
     {count::special_instructions, special},
-    {count::local_accesses, "smsp__sass_inst_executed_op_local_ld"},  // the stores are often put on a loop's head
+    {count::local_accesses, "smsp__sass_inst_executed_op_local"},
     {count::global_requests, "smsp__sass_inst_executed_op_global"},
     {count::global_sectors, "smsp__sass_sectors_mem_global", "smsp__sass_sectors_mem_global_ideal", 1,
      count::excess_sectors},

@@ -100,6 +100,16 @@ pass_plan& plan_for(const std::vector<std::string>& metrics) {
   return plan;
 }
 
+bool launches_a_graph(const body_pass& pass) {
+  bool found = false;
+  pass.prepare();
+  const driver_listener listener(
+      [&found](const CUpti_CallbackData& call) { found = found || starts_with(call.functionName, "cuGraphLaunch"); });
+  pass.call();
+  wait_for_device();
+  return found;
+}
+
 class counter_session {
  public:
   counter_session(pass_plan& plan, std::size_t most_launches) : plan_(plan), most_launches_(most_launches) {
@@ -152,7 +162,7 @@ class counter_session {
     info.pCounterDataImage = data_.data();
     info.counterDataImageSize = data_.size();
     CUGATE_CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo, &info);
-    // Ranges have no names but their numbers. A graph's kernels are not launched one by one, so they stay unnamed.
+    // Ranges are known only by their order, so they stay unnamed if there is not one for each launch.
     call_metrics launches(info.numTotalRanges);
     for (std::size_t range = 0; range < launches.size(); ++range) {
       if (symbols_.size() == launches.size()) launches[range].symbol = symbols_[range];
@@ -235,6 +245,7 @@ std::vector<call_metrics> read_metrics(const body_pass& pass, const std::vector<
   } catch (const error& failure) {
     throw error(formatted("{}; {}", failure.what(), too_old));
   }
+  if (launches_a_graph(pass)) throw error("CUPTI cannot count the kernels of a CUDA graph one by one");
   counter_session session(plan_for(metrics), most_launches);
   std::vector<call_metrics> calls;
   while (static_cast<int>(calls.size()) < times) calls.push_back(session.read(pass));
