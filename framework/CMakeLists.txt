@@ -1,5 +1,5 @@
 # The engine, which the tool and every test executable link. Boost and JSON are headers and stay inside it.
-_cugate_sources(sources src/support src/model src/statistics src/comparison src/formats src/presentation src/workers)
+_cugate_sources(sources src/support src/model src/statistics src/explanation src/comparison src/formats src/presentation src/workers)
 add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
 set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)

@@ -1,5 +1,5 @@
 _cugate_sources(sources .)
 add_executable(unit_tests ${sources})
 _cugate_own_target(unit_tests)
-target_link_libraries(unit_tests PRIVATE cugate::host cugate_engine GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE cugate::host cugate_engine nlohmann_json::nlohmann_json GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
