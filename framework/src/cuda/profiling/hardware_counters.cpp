@@ -53,6 +53,7 @@ constexpr std::array<std::pair<count, const char*>, 24> totals = {{
 template <class Table>
 std::vector<std::string> metrics_in(const Table& table) {
   std::vector<std::string> metrics;
+  metrics.reserve(table.size());
   for (const auto& row : table) metrics.emplace_back(row.second);
   return metrics;
 }

@@ -1,6 +1,7 @@
 #include "cuda/timing/methods.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "cuda/profiling/activity_trace.hpp"
