@@ -95,9 +95,10 @@ verdicts compare(core::evidence_pool base, core::evidence_pool head, bool needs_
     return pending;
   });
   const auto to_diagnose = tests_where(needs_gpu ? shared : core::test_set{}, [](const core::judged& item) {
-    return item.verdict.kind == core::outcome::regressed;
+    return item.verdict.kind == core::outcome::regressed || item.verdict.kind == core::outcome::inconclusive;
   });
-  for (auto* build : {&base, &head}) build->diagnose(to_diagnose);
+  base.diagnose(to_diagnose, false);
+  head.diagnose(to_diagnose, true);
 
   for (const auto& id : shared) {
     for (auto& item : judge(id)) items.push_back(std::move(item));

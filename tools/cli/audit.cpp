@@ -4,6 +4,7 @@
 #include "commands.hpp"
 #include "comparison/judge.hpp"
 #include "comparison/update.hpp"
+#include "explanation/work.hpp"
 #include "formats/baseline_store.hpp"
 #include "formats/imported.hpp"
 #include "formats/inputs.hpp"
@@ -24,10 +25,19 @@ class findings {
               << '\n';
     ++count_;
   }
+  /// An entry without it still gates, so this is no finding.
+  void hint(const char* lacking) { ++lacking_[lacking]; }
+  void print_hints() const {
+    for (const auto& [what, entries] : lacking_) {
+      std::cout << formatted("hint     cugate record --force would add {} to {}\n", what,
+                             core::counted(entries, "baseline"));
+    }
+  }
   std::size_t count() const { return count_; }
 
  private:
   std::size_t count_ = 0;
+  std::map<std::string, std::size_t> lacking_;
 };
 
 // A measurement is expected on every device of its sort: the GPUs, or the CPUs, that its harness measured.
@@ -50,6 +60,14 @@ void audit_entries(findings& found, core::baseline_store& store, const std::opti
       }
       recorded[id].first = &entry;
       recorded[id].second.insert(suite.device);
+      // A phase and a percentile have no profile of their own.
+      if (!id.target.empty() && entry.is_on_gpu() && entry.is_time() && id.series.empty()) {
+        if (!core::median_of(entry.cards, core::quantity_kind::peak_memory)) {
+          found.hint("device time, kernel times, memory and hardware counts");
+        } else if (!entry.profile || !core::has_counts(*entry.profile)) {
+          found.hint("hardware counts");
+        }
+      }
       const auto warning = core::sensitivity_of(entry, suite).warning;
       if (warning) found.add("noisy", entry.name, suite.device, *warning);
     }
@@ -103,6 +121,7 @@ int audit(const audit_options& options, const core::settings& given) {
     }
     audit_results(found, store, results, elsewhere);
   }
+  found.print_hints();
   std::cout << core::counted(found.count(), "finding") << (tree ? "" : "; orphans need --test-dir")
             << (results.empty() ? "; slack needs results" : "") << '\n';
   return found.count() == 0 ? gate_holds : gate_fails;

@@ -79,6 +79,7 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
       auto measured = results[i];
       if (const auto* skip = measured.skip()) warnings.insert("some tests were not measured: " + skip->why);
       if (measured.skip() != nullptr || (measured.limit && measured.failure() == nullptr)) continue;
+      warnings.insert(measured.lacked.begin(), measured.lacked.end());
       auto& suite = store.suite(measured.device, measured.id);
       core::fit_to_baseline(measured, suite);
       const auto done = core::apply_result(suite, measured, request);

@@ -34,8 +34,8 @@ class recorder {
       return tests;
     });
     if (target_.needs_gpu) {
-      working(formatted("{}: listing kernels", target_.target));
-      pool.diagnose(tests_where(pool, [this](const auto& measured) { return can_be_recorded(measured); }));
+      working(formatted("{}: counting work", target_.target));
+      pool.diagnose(tests_where(pool, [this](const auto& measured) { return can_be_recorded(measured); }), false);
     }
     auto results = pool.results();
     results.erase(std::remove_if(results.begin(), results.end(), [this](const auto& it) { return !is_wanted(it); }),

@@ -65,8 +65,10 @@ series_list::part part_from(core::observation seen, const workload_spec& spec) {
   auto& run = whole.runs_to_change().front();
   run.id = this_run();
   run.clocks_mhz = std::move(taken.clocks_mhz);
-  if (!taken.host_us.empty())
-    run.values[core::quantity_kind::host_time] = core::round_to_digits(core::median(taken.host_us), 4);
+  for (const auto& [kind, values] : {std::pair(core::quantity_kind::host_time, &taken.host_us),
+                                     std::pair(core::quantity_kind::launch_cost, &taken.host_launches)}) {
+    if (!values->empty()) run.values[kind] = core::round_to_digits(core::median(*values), 4);
+  }
   set_samples(whole, std::move(taken.us));
 
   series_list::part made{{whole}, spec.hardware_counters};
@@ -79,9 +81,7 @@ series_list::part part_from(core::observation seen, const workload_spec& spec) {
   return made;
 }
 
-}  // namespace
-
-series_handle measure_on(backend& where, cache state, const std::vector<workload_spec>& specs) {
+core::job job_for(backend& where, cache state, const std::vector<workload_spec>& specs) {
   const auto& given = core::process_settings();
   const auto cache = state == cache::cold ? core::cache_state::cold : core::cache_state::hot;
   auto rules = rules_for(specs);
@@ -95,20 +95,30 @@ series_handle measure_on(backend& where, cache state, const std::vector<workload
   }
   rules.resolution_us = core::prior_for(described, {}).floor_us / 10;
   rules.one_call = !given.times_are_the_purpose();
+  return {specs, described, rules};
+}
 
-  auto seen = where.observe(specs, described, rules, given);
+std::shared_ptr<series_list> run_jobs(backend& where, const std::vector<core::job>& jobs) {
+  auto seen = where.observe(jobs, core::process_settings());
   auto made = std::make_shared<series_list>();
-  for (std::size_t i = 0; i < specs.size(); ++i) made->parts.push_back(part_from(std::move(seen[i]), specs[i]));
+  for (const auto& asked : jobs) {
+    for (const auto& spec : asked.specs) made->parts.push_back(part_from(std::move(seen.at(made->parts.size())), spec));
+  }
   return made;
 }
 
+}  // namespace
+
+series_handle measure_on(backend& where, cache state, const std::vector<workload_spec>& specs) {
+  return run_jobs(where, {job_for(where, state, specs)});
+}
+
 series_handle measure_both_on(backend& where, const workload_spec& spec, bool can_batch) {
-  auto both = std::make_shared<series_list>(*measure_on(where, cache::cold, {spec}));
-  if (!can_batch) return both;
-  if (core::process_settings().mode != core::mode::profile) {
-    both->parts.push_back(measure_on(where, cache::hot, {spec})->parts.front());
-    return both;
-  }
+  const bool profiled = core::process_settings().mode == core::mode::profile;
+  std::vector<core::job> jobs = {job_for(where, cache::cold, {spec})};
+  if (can_batch && !profiled) jobs.push_back(job_for(where, cache::hot, {spec}));
+  auto both = run_jobs(where, jobs);
+  if (!can_batch || !profiled) return both;
   // A profiler is to see the body once, so that one call stands for both.
   auto hot = both->parts.front();
   for (auto& series : hot.series) series.id.label = name_of(series.setup.cache.emplace(core::cache_state::hot));

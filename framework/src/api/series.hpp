@@ -25,6 +25,7 @@ inline core::result series_beside(core::result whole, const std::string& name) {
   whole.profile.reset();
   whole.counters.clear();
   whole.warnings.clear();
+  whole.lacked.clear();
   whole.runs_to_change().front().values.clear();
   return whole;
 }

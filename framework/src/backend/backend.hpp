@@ -9,6 +9,13 @@
 
 namespace cugate::core {
 
+/// Workloads to measure in one way, by turns.
+struct job {
+  std::vector<detail::workload_spec> specs;
+  result described;
+  sampling_rules rules;
+};
+
 /// What a backend saw of one workload.
 struct observation {
   result described;  // with one run, which has its card and any quantities beside the time
@@ -26,9 +33,8 @@ class backend {
 
   /// The device, the setup, and one run with its card. Throws cugate::error on an option that this backend lacks.
   virtual core::result describe(core::cache_state state, const workload_spec& spec, const core::settings& given) = 0;
-  /// The workloads take turns. Each observation starts as a copy of `described`.
-  virtual std::vector<core::observation> observe(const std::vector<workload_spec>& specs, const core::result& described,
-                                                 core::sampling_rules rules, const core::settings& given) = 0;
+  /// An observation for each workload of each job, in order.
+  virtual std::vector<core::observation> observe(std::vector<core::job> jobs, const core::settings& given) = 0;
 };
 
 }  // namespace cugate::detail

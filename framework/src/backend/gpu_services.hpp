@@ -18,6 +18,8 @@ class gpu_services {
   /// Whether the device takes only one process's context at a time.
   virtual bool is_exclusive() = 0;
 
+  /// For a process that times nothing, before it uses the device.
+  virtual void watch_machine_code() = 0;
   virtual void begin_test(const std::string& name) = 0;
   /// Waits for the device and gives back cached memory. Returns the CUDA error that the test left, if any.
   virtual std::optional<std::string> end_test() = 0;

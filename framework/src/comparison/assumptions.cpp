@@ -47,7 +47,14 @@ noise_prior prior_of_method(const description& measured) {
 noise_prior prior_for(const description& measured, const quantity& of) {
   // A tolerance of its own already allows for the noise.
   if (!of.is_timed() || of.traits().percent) return {};
-  return prior_of_method(measured);
+  if (of.kind == quantity_kind::time) return prior_of_method(measured);
+  // From CUPTI's records, where each launch brings its own offset. A copy's varies as much as a launch's does by
+  // events.
+  const double launches = measured.profile ? value_in(measured.profile->calls, "launches").value_or(0) : 0;
+  auto prior = events;
+  prior.floor_us = std::max(events.floor_us, cupti.floor_us * launches);
+  prior.offset_us = std::max(events.offset_us, cupti.offset_us * launches);
+  return prior;
 }
 
 }  // namespace cugate::core

@@ -55,6 +55,7 @@ comparison compare(const estimate& found, const resolved_tolerance& allowed, dou
 
 resolved_tolerance own_tolerance(const quantity& of, const assertion& asked, double reference) {
   auto own = of.traits();
+  if (!of.is_timed()) own.percent = std::max(*own.percent, asked.tolerance.percent.value_or(0));
   if (of.kind == quantity_kind::host_time) {
     if (asked.host_factor) own.percent = (*asked.host_factor - 1) * 100;
     own.absolute = asked.host_growth_us.value_or(own.absolute);
@@ -90,6 +91,9 @@ comparison compare_with_baseline(const estimate& found, const quantity& of, cons
   const double bar = std::max(allowed.share, least_tolerance);
   auto numbers = compare(found, allowed, bar);
   numbers.of = of;
+  numbers.on_new_card = found.on_new_card;
+  // A tolerance of its own is wide enough to be the allowance for doubt.
+  if (of.traits().percent && numbers.low > bar) numbers.kind = outcome::regressed;
   numbers.within_card_noise = found.shift < found.odd_card_shift && found.odd_card_shift > 0;
   // Only the part of the margin that no run can shrink makes a case hopeless.
   const bool too_noisy = numbers.change < bar && found.runs >= 2 && found.margin(alpha, 1000) > found.scale.shift(bar);
@@ -106,6 +110,11 @@ comparison compare_with_limit(const estimate& found, const resolved_tolerance& a
 double detectable_change(const estimate& found, double tolerance) {
   const auto runs = std::max(found.runs, confirming_runs);
   return found.scale.share(failing_shift(found, tolerance, runs) + found.margin(alpha, runs));
+}
+
+double detectable_work(const estimate& found, double tolerance) {
+  const double margin = found.margin(alpha, std::max(found.runs, confirming_runs));
+  return found.scale.share(std::max(found.scale.shift(tolerance), margin) + margin);
 }
 
 bool can_pass(const estimate& found, double tolerance) {

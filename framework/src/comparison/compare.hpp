@@ -32,6 +32,8 @@ comparison compare_with_limit(const estimate& found, const resolved_tolerance& a
 
 /// The smallest change for the worse, as a share, that fails 19 times in 20.
 double detectable_change(const estimate& found, double tolerance);
+/// The same for a change that comes from more work, where counts can show that.
+double detectable_work(const estimate& found, double tolerance);
 /// Whether unchanged code can be expected to reach `pass` within the cap on runs.
 bool can_pass(const estimate& found, double tolerance);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "explanation/kernel_match.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -37,12 +38,6 @@ void compare(lines& found, const std::map<std::string, Value>& before, const std
   }
 }
 
-const kernel_profile* find_kernel(const profile& seen, const std::string& name) {
-  const auto found = std::find_if(seen.kernels.begin(), seen.kernels.end(),
-                                  [&name](const kernel_profile& kernel) { return kernel.name == name; });
-  return found == seen.kernels.end() ? nullptr : &*found;
-}
-
 lines kernel_differences(const kernel_profile& before, const kernel_profile& now) {
   lines found;
   compare(found, "launches", before.launches, now.launches);
@@ -51,24 +46,18 @@ lines kernel_differences(const kernel_profile& before, const kernel_profile& now
   compare(found, "registers", before.registers, now.registers);
   compare(found, "shared memory", before.shared_bytes, now.shared_bytes, " B");
   compare(found, "local memory", before.local_bytes, now.local_bytes, " B");
-  // Each time is a single sample, so only a clear step is worth a mention.
-  if (std::abs(now.time_us - before.time_us) > std::max(0.04 * before.time_us, 2.0)) {
-    compare(found, "time", duration_text(before.time_us), duration_text(now.time_us));
-  }
   return found;
 }
 
 void compare(lines& found, const profile& before, const profile& now) {
-  for (const auto& kernel : now.kernels) {
-    const auto* earlier = find_kernel(before, kernel.name);
-    const auto changes = earlier != nullptr ? kernel_differences(*earlier, kernel)
-                                            : lines{formatted("new, takes {}", duration_text(kernel.time_us))};
-    if (!changes.empty()) found.push_back(formatted("{}: {}", kernel.name, join(changes, ", ")));
+  for (const auto& [earlier, later] : match_kernels(before, now)) {
+    const auto changes = later == nullptr     ? lines{"no longer launched"}
+                         : earlier == nullptr ? lines{"new, takes " + duration_text(later->time_us)}
+                                              : kernel_differences(*earlier, *later);
+    if (!changes.empty())
+      found.push_back(formatted("{}: {}", (later != nullptr ? later : earlier)->name, join(changes, ", ")));
   }
-  for (const auto& kernel : before.kernels) {
-    if (find_kernel(now, kernel.name) == nullptr) found.push_back(formatted("{}: no longer launched", kernel.name));
-  }
-  compare(found, before.calls, now.calls);
+  for (const auto& [kind, calls] : before.calls) compare(found, kind, calls, value_in(now.calls, kind).value_or(calls));
 }
 
 // Other tools tell their work only through rates, so it counts only where both sides could recover it.
@@ -119,6 +108,8 @@ std::vector<std::string> assertion_differences(const assertion& before, const as
   compare(found, "asserted tolerance", before.tolerance, now.tolerance);
   compare(found, "host time factor", before.host_factor, now.host_factor);
   compare(found, "host time growth", before.host_growth_us, now.host_growth_us, " us");
+  if (before.each_kernel != now.each_kernel)
+    found.emplace_back(now.each_kernel ? "gates each kernel" : "no longer gates each kernel");
   if (before.advisory.has_value() != now.advisory.has_value()) {
     found.emplace_back(now.advisory ? "made advisory" : "no longer advisory");
   }

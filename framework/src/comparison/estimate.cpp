@@ -93,6 +93,7 @@ estimate estimate_against(const recorded_level& baseline, std::vector<card_score
   found.of_reference = {process.value * weight_of(reference), process.df};
 
   if (matching.empty()) {
+    found.on_new_card = true;
     found.of_cards = baseline.noise.card(baseline.known.card, process);
     if (baseline.noise.expects_noise()) found.odd_card_shift = found.scale.shift(assumed::odd_card_step);
     if (reference.size() > 1) found.beyond_every_card = beyond_every_card(found, reference);

@@ -18,6 +18,7 @@ struct estimate {
   variance of_runs{};
   variance of_cards{};
   bool spread_assumed = false;
+  bool on_new_card = false;
   bool baseline_was_disturbed = false;
   /// On a card that the baseline has not seen: the shift up to which a card alone might explain it, and the shift from
   /// which it is so far beyond all the cards that were seen that their few degrees of freedom no longer matter.

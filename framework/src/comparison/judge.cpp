@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comparison/causes.hpp"
 #include "comparison/differences.hpp"
 #include "comparison/quantities.hpp"
 #include "comparison/run_ids.hpp"
@@ -127,7 +128,10 @@ bool fails(const verdict& decided, const result& measured, const policy& rules) 
 verdict judge(const result& measured, const baseline_suite& suite, const policy& rules) {
   auto decided = judge_measured(measured, suite, rules);
   const auto* baseline = suite.find(measured.id);
-  const bool advisory = measured.assertion.advisory || (baseline != nullptr && baseline->by_hand.advisory);
+  const bool by_a_kernel =
+      measured.assertion.each_kernel && decided.decided_by && decided.deciding().of.kind == quantity_kind::kernel_time;
+  const bool advisory =
+      (measured.assertion.advisory && !by_a_kernel) || (baseline != nullptr && baseline->by_hand.advisory);
   decided.gating = rules.gate_advisory || !advisory;
   decided.fails = fails(decided, measured, rules);
   return decided;
@@ -137,6 +141,7 @@ judged judge_against(result measured, const baseline_suite& suite, const policy&
   judged item{std::move(measured), std::nullopt, {}, ""};
   item.verdict = judge(item.result, suite, rules);
   if (const auto* baseline = suite.find(item.result.id)) item.baseline = *baseline;
+  add_causes(item);
   return item;
 }
 

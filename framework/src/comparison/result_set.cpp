@@ -59,6 +59,7 @@ void pool(result& pooled, result added) {
   }
   if (pooled.commit != added.commit) add_warning(pooled, "its runs come from more than one commit");
   for (const auto& warning : added.warnings) add_warning(pooled, warning);
+  if (pooled.lacked.empty()) pooled.lacked = added.lacked;
   pooled.dirty |= added.dirty;
   if (!pooled.work.is_declared()) pooled.work = added.work;
   if (!pooled.profile) pooled.profile = std::move(added.profile);

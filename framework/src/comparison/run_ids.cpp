@@ -30,7 +30,7 @@ std::vector<run> quiet_runs(const result& measured) {
 
 double as_stored(const quantity& of, double value) {
   if (!of.is_timed()) return round_to_digits(value, 15);
-  return round_to_digits(value, of.kind == quantity_kind::time ? 6 : 4);
+  return round_to_digits(value, of.kind == quantity_kind::time ? 6 : of.traits().effect == effect::depends ? 5 : 4);
 }
 
 std::string stored_id(const run& taken, const quantity& headline) {

@@ -6,7 +6,9 @@
 #include "comparison/differences.hpp"
 #include "comparison/judge.hpp"
 #include "comparison/reasons.hpp"
+#include "comparison/roles.hpp"
 #include "comparison/run_ids.hpp"
+#include "comparison/witness.hpp"
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
 
@@ -132,6 +134,7 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
   auto as_in_ci = request.rules;
   as_in_ci.strict = !unseen.empty();
   const auto decided = judge(measured, suite, as_in_ci);
+  if (decided.kind == outcome::error && !request.force) return {update_kind::refused, decided.reason};
   if (request.add && !comparable) return {update_kind::refused, decided.reason + "; leave out --add to replace it"};
   if (request.add && !unseen.empty()) return extend(entry, unseen, *decided.comparison);
   if (!comparable || (!unseen.empty() && (request.force || moved(decided, request)))) {
@@ -148,11 +151,13 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
 }
 
 sensitivity sensitivity_of(const baseline_entry& entry, const baseline_suite& suite) {
-  const auto level = level_in(entry);
-  const auto on_known = estimate_in_advance(level, entry.cards.front().card);
+  const auto sharp = sharp_quantity(entry, entry.cards);
+  const auto level = level_in(entry, sharp, entry).value();
+  const auto on_known = estimate_in_advance(level, level.cards.front().card);
   const auto on_new = estimate_in_advance(level, "");
-  const double allowed = resolve_tolerance({}, entry, suite, level.value(), entry.headline).share;
-  sensitivity found{detectable_change(on_known, allowed), detectable_change(on_new, allowed), std::nullopt};
+  const double allowed = resolve_tolerance({}, entry, suite, level.value(), sharp).share;
+  const auto detectable = can_be_settled(entry) ? detectable_work : detectable_change;
+  sensitivity found{detectable(on_known, allowed), detectable(on_new, allowed), std::nullopt};
   if (entry.assertion.advisory || entry.by_hand.advisory) return found;
 
   // With one card, the spread between cards is only a prior, and no reason to call the test noisy.

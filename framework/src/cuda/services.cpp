@@ -1,6 +1,7 @@
 #include <cugate/detail/runner.hpp>
 
 #include "backend/gpu_services.hpp"
+#include "cuda/profiling/collectors.hpp"
 #include "cuda/runtime/device.hpp"
 #include "cuda/runtime/nvtx.hpp"
 #include "cuda/timing/blocking_kernel.hpp"
@@ -29,6 +30,10 @@ class services final : public gpu_services {
     int compute_mode = 0;
     CUGATE_CUDA_CALL(cudaDeviceGetAttribute(&compute_mode, cudaDevAttrComputeMode, core::current_device()));
     return compute_mode == cudaComputeModeExclusiveProcess;
+  }
+
+  void watch_machine_code() override try { core::watch_machine_code(); } catch (const error&) {
+    return;  // each collector meets the same fault, and reports it
   }
 
   void begin_test(const std::string& name) override {

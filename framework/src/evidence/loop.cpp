@@ -66,12 +66,15 @@ void evidence_pool::measure(const test_set& tests) {
   for (const auto& id : tests) add(id, std::move(taken[id]));
 }
 
-void evidence_pool::diagnose(const test_set& tests) {
+void evidence_pool::diagnose(const test_set& tests, bool with_lines) {
   if (tests.empty()) return;
-  for (const auto& diagnosis : source_->diagnose(cases_of(tests))) {
+  for (const auto& diagnosis : source_->diagnose(cases_of(tests), with_lines)) {
     if (tests.count(diagnosis.id.test_case()) == 0) continue;
     for (auto& measured : tests_.at(diagnosis.id.test_case()).results) {
-      if (!(measured.id == diagnosis.id)) continue;
+      if (diagnosis.failure() != nullptr && measured.profile)
+        measured.lacked = {"hardware counts are unavailable: " + diagnosis.failure()->why};
+      if (!(measured.id == diagnosis.id) || diagnosis.failure() != nullptr) continue;
+      if (measured.lacked.empty()) measured.lacked = diagnosis.lacked;
       if (diagnosis.profile) measured.profile = diagnosis.profile;
       measured.counters.insert(diagnosis.counters.begin(), diagnosis.counters.end());
       measured.warnings.insert(measured.warnings.end(), diagnosis.warnings.begin(), diagnosis.warnings.end());

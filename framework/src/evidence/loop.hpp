@@ -23,7 +23,7 @@ class run_source {
   /// One run of each measurement. Every test has at least one result: one that never finished has an error.
   virtual std::vector<result> measure(const std::vector<test_case>& tests) = 0;
   /// Results that hold a profile and counters. Their times mean nothing.
-  virtual std::vector<result> diagnose(const std::vector<test_case>& tests) = 0;
+  virtual std::vector<result> diagnose(const std::vector<test_case>& tests, bool with_lines) = 0;
 };
 
 /// All that one build has shown so far.
@@ -41,7 +41,7 @@ class evidence_pool {
   void add(const identity& test, std::vector<result> taken);
   void measure(const test_set& tests);
   /// Attaches profiles, counters and warnings to the tests' results.
-  void diagnose(const test_set& tests);
+  void diagnose(const test_set& tests, bool with_lines);
 
  private:
   struct so_far {

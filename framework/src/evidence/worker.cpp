@@ -91,8 +91,8 @@ std::vector<result> worker_source::run(const std::vector<test_case>& tests, mode
   return results;
 }
 
-std::vector<result> worker_source::measure(const std::vector<test_case>& tests) {
-  auto results = run(tests, mode::measure);
+std::vector<result> worker_source::run_each(const std::vector<test_case>& tests, mode purpose) {
+  auto results = run(tests, purpose);
   if (tests.size() == 1) return results;
   std::map<std::string, std::string> errors;
   for (const auto& one : results) {
@@ -103,8 +103,8 @@ std::vector<result> worker_source::measure(const std::vector<test_case>& tests) 
   for (const auto& test : tests) {
     const auto error = value_in(errors, test.name);
     if (!error) continue;
-    for (auto& again : run({test}, mode::measure)) {
-      if (again.failure() == nullptr && !starts_with(*error, not_run)) {
+    for (auto& again : run({test}, purpose)) {
+      if (purpose == mode::measure && again.failure() == nullptr && !starts_with(*error, not_run)) {
         again.warnings.push_back("it passed alone, but not in one process with other tests: " + *error);
       }
       results.push_back(std::move(again));

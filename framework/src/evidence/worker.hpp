@@ -29,10 +29,13 @@ class worker_source final : public run_source {
   /// `shuffled`, each process has another order, so that what a neighbour leaves behind counts as spread and not level.
   worker_source(settings given, std::vector<std::string> program, fs::path folder = {}, bool shuffled = false);
 
-  std::vector<result> measure(const std::vector<test_case>& tests) override;
-  std::vector<result> diagnose(const std::vector<test_case>& tests) override { return run(tests, mode::diagnose); }
+  std::vector<result> measure(const std::vector<test_case>& tests) override { return run_each(tests, mode::measure); }
+  std::vector<result> diagnose(const std::vector<test_case>& tests, bool with_lines) override {
+    return run_each(tests, with_lines ? mode::explain : mode::diagnose);
+  }
 
  private:
+  std::vector<result> run_each(const std::vector<test_case>& tests, mode purpose);
   std::vector<result> run(const std::vector<test_case>& tests, mode purpose);
 
   settings given_;

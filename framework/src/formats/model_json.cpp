@@ -16,14 +16,16 @@ json json_of(const assertion& asked) {
   put(object, "host_factor", core::json_of(asked.host_factor));
   put(object, "host_growth_us", core::json_of(asked.host_growth_us));
   if (asked.advisory) object["advisory"] = *asked.advisory;
+  put(object, "each_kernel", asked.each_kernel);
   return object;
 }
 
 assertion read_assertion(const field& object) {
-  object.allow_only({"tolerance", "host_factor", "host_growth_us", "advisory"});
+  object.allow_only({"tolerance", "host_factor", "host_growth_us", "advisory", "each_kernel"});
   assertion asked{tolerance_in(object), object.optional_positive("host_factor"),
                   object.optional_non_negative("host_growth_us"), std::nullopt};
   if (const auto why = object.find("advisory")) asked.advisory = why->text();
+  asked.each_kernel = object.flag_or_false("each_kernel");
   return asked;
 }
 

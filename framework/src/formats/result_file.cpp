@@ -101,6 +101,12 @@ void write_verdict(json& object, const judged& item) {
   object["fails"] = decided.fails;
   if (decided.comparison) object["comparison"] = json_of(*decided.comparison);
   for (const auto& numbers : decided.others) object["quantities"].push_back(json_of_other(numbers));
+  put(object, "where", decided.where);
+  for (const auto& found : decided.causes) {
+    auto& written =
+        object["causes"].emplace_back(json{{"kind", found.kind}, {"kernel", found.kernel}, {"text", found.text}});
+    if (!found.file.empty()) written.update({{"file", found.file}, {"line", found.line}});
+  }
   put(object, "differences", decided.differences);
   auto notes = decided.warnings;
   notes.insert(notes.end(), decided.notes.begin(), decided.notes.end());
@@ -125,6 +131,8 @@ void write_judged(json& object, const judged& item) {
   }
   if (measured.limit) object["limit"] = *measured.limit;
   put(object, "warnings", measured.warnings);
+  put(object, "lacked", measured.lacked);
+  put(object, "command", measured.program);
   write_details(object, measured, false);
   put(object, "peak_bytes_per_s", core::json_of(measured.peak_bytes_per_s));
   put(object, "counters", core::json_of(measured.counters));
@@ -149,6 +157,8 @@ result read_result(const field& unnamed) {
   read.rerun = object.text_or("rerun");
   if (auto limit = object.text_or("limit"); !limit.empty()) read.limit = std::move(limit);
   for (const auto& warning : object.items_at("warnings")) read.warnings.push_back(warning.text());
+  for (const auto& lacked : object.items_at("lacked")) read.lacked.push_back(lacked.text());
+  read.program = object.text_or("command");
   read.peak_bytes_per_s = object.optional_positive("peak_bytes_per_s");
   read.counters = object.numbers_by_key("counters");
   for (const auto& item : object.at("runs").items()) read.runs_to_change().push_back(read_run(item, read));

@@ -75,8 +75,15 @@ class on_the_host final : public backend {
     return described;
   }
 
-  std::vector<core::observation> observe(const std::vector<workload_spec>& specs, const core::result& described,
-                                         core::sampling_rules rules, const core::settings& /*given*/) override {
+  std::vector<core::observation> observe(std::vector<core::job> jobs, const core::settings& /*given*/) override {
+    std::vector<core::observation> seen;
+    for (auto& asked : jobs) sample(asked, seen);
+    return seen;
+  }
+
+ private:
+  static void sample(core::job& asked, std::vector<core::observation>& seen) {
+    auto& [specs, described, rules] = asked;
     const bool cold = described.setup.cache == core::cache_state::cold;
     rules.largest_batch = cold ? 1 : 1'000'000;
     rules.overhead_us = cold ? 1000 : 0;
@@ -86,16 +93,14 @@ class on_the_host final : public backend {
     pointers.reserve(specs.size());
     for (const auto& spec : specs) pointers.push_back(&sources.emplace_back(spec, evict));
 
-    std::vector<core::observation> seen;
-    for (auto& taken : core::collect(pointers, rules)) {
+    auto taken = core::collect(pointers, rules);
+    for (std::size_t i = 0; i < specs.size(); ++i) {
       constexpr double page_faults_us = 2000;
-      if (!specs[seen.size()].reset) {
-        core::check_first_call(taken.warnings, sources[seen.size()].first_call_us(), core::median(taken.us),
+      if (!specs[i].reset)
+        core::check_first_call(taken[i].warnings, sources[i].first_call_us(), core::median(taken[i].us),
                                page_faults_us);
-      }
-      seen.push_back({described, std::move(taken)});
+      seen.push_back({described, std::move(taken[i])});
     }
-    return seen;
   }
 };
 

@@ -20,8 +20,9 @@ struct assertion {
   std::optional<double> host_factor;     // host time fails when it grows by this factor
   std::optional<double> host_growth_us;  // and by this much
   std::optional<std::string> advisory;   // why it does not gate
+  bool each_kernel = false;
 
-  auto fields() const { return std::tie(tolerance, host_factor, host_growth_us, advisory); }
+  auto fields() const { return std::tie(tolerance, host_factor, host_growth_us, advisory, each_kernel); }
   bool operator==(const assertion& other) const { return fields() == other.fields(); }
 };
 

@@ -10,7 +10,18 @@
 namespace cugate::core {
 
 /// `time` is that of a call, or of a phase or a percentile if the measurement's identity and setup say so.
-enum class quantity_kind { time, counter, limit, host_time, sm_clock };
+enum class quantity_kind {
+  time,
+  counter,
+  limit,
+  host_time,
+  launch_cost,
+  sm_clock,
+  device_time,
+  kernel_time,
+  peak_memory,
+  kept_memory
+};
 
 /// A timed quantity is positive, and noisy until its runs show otherwise. An exact one may be any number, and is taken
 /// to be free of noise until its runs show otherwise.
@@ -18,6 +29,7 @@ enum class nature { timed, exact };
 
 enum class effect {
   fails,    // a regression fails the measurement
+  depends,  // comparison/quantities.cpp says for which bodies it does
   informs,  // it is kept, and not judged
 };
 
@@ -35,13 +47,19 @@ struct quantity_traits {
 };
 
 /// A row for each quantity_kind, in its order.
-constexpr std::array<quantity_traits, 5> quantity_table = {{
+constexpr std::array<quantity_traits, 10> quantity_table = {{
     {"time", "time", "us", nature::timed, effect::fails},
     {"counter", "counter", "", nature::exact, effect::fails},
     {"limit", "limit", "us", nature::timed, effect::informs},
     // The blocking kernel hides it from events. Hosts differ, so it has to double.
     {"host_time", "host time", "us", nature::timed, effect::fails, 100, 50},
+    // The same in units of an empty launch on that host, which differs far less.
+    {"launch_cost", "host time", "empty launches", nature::timed, effect::depends, 20, 0},
     {"sm_clock", "SM clock", "MHz", nature::timed, effect::informs},
+    {"device_time", "device time", "us", nature::timed, effect::depends},
+    {"kernel_time", "kernel", "us", nature::timed, effect::depends},
+    {"peak_memory", "peak memory", "B", nature::exact, effect::fails, 5, 64 << 10},
+    {"kept_memory", "memory kept by each call", "B", nature::exact, effect::fails, 5, 0},
 }};
 
 struct quantity {

@@ -44,12 +44,14 @@ struct result : description {
   std::optional<double> peak_bytes_per_s;
   std::map<std::string, double> counters;  // notes, which are not judged
   std::vector<std::string> warnings;
+  std::vector<std::string> lacked;  // evidence that could not be collected, and why
 
   std::string test_case;  // GoogleTest's full name
   std::string file;
   int line = 0;
-  double seconds = 0;  // what the test case cost, confirmation included
-  std::string rerun;   // a command
+  double seconds = 0;   // what the test case cost, confirmation included
+  std::string rerun;    // a command
+  std::string program;  // the command that runs this test alone, for a profiler
 
   const skipped* skip() const { return std::get_if<skipped>(&state); }
   const failed* failure() const { return std::get_if<failed>(&state); }

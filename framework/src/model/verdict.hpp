@@ -36,7 +36,8 @@ struct comparison {
   std::size_t runs = 0;             // those that counted
   std::size_t runs_to_confirm = 0;  // a live regression takes this many
   bool hopeless = false;            // more runs would not decide it
-  bool within_card_noise = false;   // on an unseen card, and no more than an odd card explains
+  bool on_new_card = false;
+  bool within_card_noise = false;  // on an unseen card, and no more than an odd card explains
 };
 
 struct verdict {
@@ -50,6 +51,9 @@ struct verdict {
   std::vector<std::string> differences;        // kernels, calls and software against the baseline
   std::vector<std::string> notes;
   std::vector<std::string> warnings;  // notes that deserve a look even if it passed
+  bool too_good = false;              // so much faster that the body may have lost some of its work
+  std::vector<std::string> where;     // the parts of the call that account for a regression
+  std::vector<cause> causes;          // the likeliest first
 
   /// Only where there is a comparison.
   const core::comparison& deciding() const { return decided_by ? others.at(*decided_by) : comparison.value(); }

@@ -2,6 +2,7 @@
 
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
+#include <set>
 #include <sstream>
 
 #include "comparison/ranking.hpp"
@@ -38,12 +39,20 @@ std::string annotations(const gate_report& report) {
   for (const auto& change : report.baseline_changes) {
     by_level["notice"].push_back("title=Differs from the target branch::" + command_data(printable(change)));
   }
+  std::set<std::string> marked;
   for (const auto* item : ranked(report.results)) {
     if (!needs_attention(*item)) continue;
     const auto& measured = item->result;
     const auto& decided = item->verdict;
+    // On the line where the cause sits, if that is in the checkout, and then once for all that share it.
+    const auto* located =
+        decided.causes.empty() || decided.causes.front().file.empty() ? nullptr : &decided.causes.front();
+    const bool at_cause = located != nullptr && located->file.front() != '/';
+    const auto& file = at_cause ? located->file : measured.file;
     const auto place =
-        measured.file.empty() ? "" : formatted("file={},line={},", command_property(measured.file), measured.line);
+        file.empty() ? ""
+                     : formatted("file={},line={},", command_property(file), at_cause ? located->line : measured.line);
+    if (at_cause && !marked.insert(place + located->kind).second) continue;
     by_level[decided.fails                       ? "error"
              : decided.kind == outcome::improved ? "notice"
                                                  : "warning"]

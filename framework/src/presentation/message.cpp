@@ -55,6 +55,19 @@ std::string interval_text(const comparison& numbers) {
                    change_text(numbers, flipped ? numbers.low : numbers.high));
 }
 
+std::string cause_text(const cause& found) {
+  return found.kernel.empty() ? found.text : formatted("{}: {}", found.kernel, found.text);
+}
+
+std::string profile_command(const judged& item) {
+  const auto& causes = item.verdict.causes;
+  if (causes.empty() || item.result.program.empty()) return "";
+  // ncu knows a kernel without its template arguments.
+  const auto kernel = causes.front().kernel.substr(0, causes.front().kernel.find_first_of("<#"));
+  return formatted("CUGATE_PROFILE=1 ncu --profile-from-start off{} {}",
+                   kernel.empty() ? "" : " -k " + shell_word(kernel), item.result.program);
+}
+
 std::vector<std::string> warnings_of(const judged& item) {
   auto all = item.verdict.warnings;
   all.insert(all.end(), item.result.warnings.begin(), item.result.warnings.end());
@@ -91,12 +104,19 @@ std::string verdict_message(const judged& item) {
     row("rate", rates_of(measured));
   }
   const bool numbers_say_it = decided.has_moved() && !decided.decided_by;
-  if (!numbers_say_it && decided.kind != outcome::no_baseline) row("why", decided.reason);
+  if (!numbers_say_it && decided.kind != outcome::no_baseline)
+    row(decided.causes.empty() ? "why" : "verdict", decided.reason);
+  for (const auto& part : decided.where) row("where", part);
+  for (const auto& found : decided.causes) {
+    row("why", cause_text(found));
+    if (!found.file.empty()) row("", formatted("{}:{}", found.file, found.line));
+  }
   for (const auto& difference : decided.differences) row("changed", difference);
   for (const auto& note : decided.notes) row("note", note);
   for (const auto& warning : warnings_of(item)) row("warning", warning);
   if (!decided.gating) row("advisory", measured.assertion.advisory.value_or("its baseline says so"));
   if (decided.kind == outcome::regressed || decided.kind == outcome::inconclusive || decided.kind == outcome::error) {
+    row("profile", profile_command(item));
     row("rerun", measured.rerun);
   }
   row(decided.kind == outcome::improved ? "tighten" : "accept", item.accept);

@@ -17,6 +17,10 @@ std::string verdict_line(const judged& item);
 /// The whole story, ending with the commands that come next. No final newline.
 std::string verdict_message(const judged& item);
 
+std::string cause_text(const cause& found);
+/// Opens the likeliest cause in Nsight Compute. Empty if there is no cause.
+std::string profile_command(const judged& item);
+
 /// Of the measuring and of the judging.
 std::vector<std::string> warnings_of(const judged& item);
 

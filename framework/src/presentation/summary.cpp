@@ -1,9 +1,10 @@
 #include "presentation/summary.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <set>
 
 #include "comparison/ranking.hpp"
+#include "comparison/reasons.hpp"
 #include "presentation/message.hpp"
 #include "presentation/printable.hpp"
 #include "support/text.hpp"
@@ -19,12 +20,15 @@ using selection = std::vector<const judged*>;
 // What both renderings say.
 struct digest {
   std::string headline;
+  selection too_good;
   selection failures;
-  selection notable;  // not failing, and not simply fine
+  std::vector<selection> by_cause;  // the same failures, those with one cause together
+  selection notable;                // not failing, and not simply fine
   selection largest_changes;
   selection costliest;
   std::vector<std::string> skip_reasons;
-  std::string next;
+  std::set<std::string> lacked;
+  std::vector<std::string> next;
 };
 
 std::string headline_of(const gate_report& report) {
@@ -71,24 +75,68 @@ std::vector<std::string> skip_reasons_of(const gate_report& report) {
   return lines;
 }
 
-std::string next_command(const digest& found) {
-  for (const auto* list : {&found.failures, &found.notable}) {
+// A failure is to be fixed, so accepting it comes last.
+std::vector<std::string> next_commands(const digest& found) {
+  for (const auto* list : {&found.failures, &found.too_good, &found.notable}) {
     for (const auto* item : *list) {
       const auto kind = item->verdict.kind;
       const bool measure_again = kind == outcome::error || (kind == outcome::inconclusive && item->accept.empty());
       const auto& command = measure_again ? item->result.rerun : item->accept;
-      if (!command.empty() && (item->verdict.gating || item->verdict.fails)) return command;
+      if (command.empty() || !(item->verdict.gating || item->verdict.fails)) continue;
+      if (profile_command(*item).empty()) return {command};
+      return {"# Fix the cause, or look closer:", profile_command(*item), "# Only if the change is meant:", command};
     }
   }
-  return "";
+  return {};
+}
+
+std::vector<selection> grouped_by_cause(const selection& failures) {
+  std::vector<selection> groups;
+  std::map<std::string, std::size_t> places;
+  for (const auto* item : failures) {
+    const auto& causes = item->verdict.causes;
+    std::size_t place = groups.size();
+    if (!causes.empty()) {
+      // A cause that has no kernel and no line is the same only within a test.
+      const auto& first = causes.front();
+      const auto& owner = first.kernel.empty() && first.file.empty() ? item->result.id.test : first.kernel;
+      place = places.emplace(formatted("{} {} {}:{}", first.kind, owner, first.file, first.line), place).first->second;
+    }
+    if (place == groups.size()) groups.emplace_back();
+    groups[place].push_back(item);
+  }
+  return groups;
+}
+
+std::string block_of(const selection& group) {
+  auto text = verdict_message(*group.front());
+  if (group.size() == 1) return text;
+  std::vector<std::string> names;
+  for (std::size_t i = 1; i < std::min(group.size(), short_list + 1); ++i) names.push_back(group[i]->result.name);
+  const auto more = group.size() - 1 - names.size();
+  return formatted("{}\n  also      {}{}", text, printable(join(names, ", ")),
+                   more > 0 ? formatted(" and {} more", more) : "");
+}
+
+// The measurement, the change that failed it, and the cause in a few words.
+std::array<std::string, 3> overview_of(const judged& item) {
+  const auto& decided = item.verdict;
+  auto change = decided.comparison ? change_text(decided.deciding(), decided.deciding().change) : name_of(decided.kind);
+  if (decided.decided_by) change += ' ' + title_of(decided.deciding().of);
+  if (decided.causes.empty()) return {item.result.name, change, decided.reason.substr(0, 100)};
+  const auto& first = decided.causes.front();
+  return {item.result.name, change,
+          formatted("{}{}{}", replace_all(first.kind, "_", " "), first.kernel.empty() ? "" : " in " + first.kernel,
+                    first.file.empty() ? "" : formatted(", {}:{}", first.file, first.line))};
 }
 
 digest digest_of(const gate_report& report) {
   digest found;
   found.headline = headline_of(report);
   for (const auto* item : ranked(report.results)) {
+    found.lacked.insert(item->result.lacked.begin(), item->result.lacked.end());
     if (needs_attention(*item)) {
-      (item->verdict.fails ? found.failures : found.notable).push_back(item);
+      (item->verdict.fails ? found.failures : item->verdict.too_good ? found.too_good : found.notable).push_back(item);
     } else if (item->baseline && item->verdict.gating && item->verdict.comparison &&
                found.largest_changes.size() < short_list) {
       found.largest_changes.push_back(item);
@@ -96,7 +144,8 @@ digest digest_of(const gate_report& report) {
   }
   found.costliest = costliest_tests(report);
   found.skip_reasons = skip_reasons_of(report);
-  found.next = next_command(found);
+  found.by_cause = grouped_by_cause(found.failures);
+  found.next = next_commands(found);
   return found;
 }
 
@@ -152,17 +201,28 @@ std::string summary_text(const gate_report& report) {
   const auto indented = [](const std::string& line) { return "  " + printable(line); };
   const auto as_line = [](const judged* item) { return "  " + verdict_line(*item) + printable(warnings_text(*item)); };
   auto text = found.headline + '\n';
+  text += section("Too good to be true?\n", found.too_good, as_line);
   text += section("Problems\n", report.problems, indented);
-  text += section("", found.failures, [&found](const judged* item) {
-    return formatted("{}{}", item == found.failures.front() ? "" : "\n", verdict_message(*item));
+  std::array<std::size_t, 2> widths{};
+  for (std::size_t i = 0; i < std::min(found.failures.size(), longest_list); ++i) {
+    const auto cells = overview_of(*found.failures[i]);
+    widths = {std::max(widths[0], cells[0].size()), std::max(widths[1], cells[1].size())};
+  }
+  text += section("Failures\n", found.failures.size() > 1 ? found.failures : selection{}, [&](const judged* item) {
+    const auto cells = overview_of(*item);
+    return indented(formatted("{:<{}}  {:<{}}  {}", cells[0], widths[0], cells[1], widths[1], cells[2]));
+  });
+  text += section("", found.by_cause, [&found](const selection& group) {
+    return (&group == &found.by_cause.front() ? "" : "\n") + block_of(group);
   });
   text += section("Worth a look\n", found.notable, as_line);
+  text += section("Evidence that was lacking\n", std::vector(found.lacked.begin(), found.lacked.end()), indented);
   text += section("Skipped\n", found.skip_reasons, indented);
   // Never cut short: this list is how a reviewer sees a pull request loosen its own gate.
   text += section("Differs from the target branch\n", report.baseline_changes, indented, SIZE_MAX);
   text += section("Closest to their tolerance\n", found.largest_changes, as_line);
   text += section("Costliest tests\n", found.costliest, [&](const judged* item) { return indented(cost_line(item)); });
-  return found.next.empty() ? text : formatted("{}\nNext\n{}\n", text, indented(found.next));
+  return text + section("Next\n", found.next, indented);
 }
 
 std::string summary_markdown(const gate_report& report) {
@@ -173,17 +233,24 @@ std::string summary_markdown(const gate_report& report) {
                      title);
   };
   auto text = formatted("## {}\n", found.headline);
+  text += section(table("Too good to be true?"), found.too_good, table_row);
   text += section("### Problems\n\n", report.problems, bullet);
-  text +=
-      section("### Failures\n\n", found.failures, [](const judged* item) { return fenced(verdict_message(*item)); });
+  text += section(
+      "### Failures\n\n| Measurement | Change | Cause |\n|---|--:|---|\n", found.failures, [](const judged* item) {
+        const auto cells = overview_of(*item);
+        return formatted("| {} | {} | {} |", markdown_text(cells[0]), markdown_text(cells[1]), markdown_text(cells[2]));
+      });
+  text += section("", found.by_cause, [](const selection& group) { return fenced(block_of(group)); });
   text += section(table("Worth a look"), found.notable, table_row);
+  text += section("### Evidence that was lacking\n\n", std::vector(found.lacked.begin(), found.lacked.end()), bullet);
   text += section("### Skipped\n\n", found.skip_reasons, bullet);
   text += section("### Differs from the target branch\n\n", report.baseline_changes, bullet, SIZE_MAX);
   text += section(table("Closest to their tolerance"), found.largest_changes, table_row);
   text +=
       section("### Costliest tests\n\n", found.costliest, [&](const judged* item) { return bullet(cost_line(item)); });
-  return within_limit(found.next.empty() ? text
-                                         : formatted("{}\n### Next\n\n{}\n", text, fenced(printable(found.next))));
+  auto next = found.next;
+  std::transform(next.begin(), next.end(), next.begin(), printable);
+  return within_limit(next.empty() ? text : formatted("{}\n### Next\n\n{}\n", text, fenced(join(next, "\n"))));
 }
 
 std::string markdown_text(const std::string& text) {

@@ -3,23 +3,13 @@
 #include <algorithm>
 
 #include "backend/gpu_services.hpp"
+#include "comparison/causes.hpp"
 #include "comparison/judge.hpp"
 #include "evidence/worker.hpp"
 #include "support/cpu.hpp"
 #include "support/errors.hpp"
 
 namespace cugate::core {
-namespace {
-
-// What may be accepted needs its kernels listed too, for the failures of the future.
-bool wants_diagnosis(const judged& item, bool wants_counters) {
-  const auto& runs = item.result.runs();
-  const bool moved = item.verdict.fails || (item.verdict.gating && item.verdict.kind == outcome::improved);
-  return item.result.is_on_gpu() && item.result.is_time() && !runs.empty() &&
-         (wants_counters || moved || runs.size() == most_runs);
-}
-
-}  // namespace
 
 case_judge::case_judge(const session& tests, std::vector<std::string> program, std::optional<fs::path> slice_cache)
     : tests_(tests),
@@ -58,10 +48,22 @@ std::vector<judged> case_judge::confirm(evidence_pool& pool, const result& whole
     for (const auto& one : pool.results_of(whole.id)) items.push_back(judge_one(one));
     return std::any_of(items.begin(), items.end(), wants) ? pool.tests() : test_set{};
   };
+  // Counting costs as much as three runs, and often saves the rest.
+  constexpr std::size_t runs_before_counting = 3;
+  bool diagnosed = false;
+  const auto diagnose_if = [&](const auto& wants) {
+    const auto tests = diagnosed ? test_set{} : tests_if_any(wants);
+    pool.diagnose(tests, true);
+    diagnosed |= !tests.empty();
+  };
   gather({&pool}, 1, [&](std::size_t runs) {
+    if (runs == runs_before_counting)
+      diagnose_if(
+          [](const judged& item) { return item.verdict.kind == outcome::inconclusive && wants_diagnosis(item); });
     return tests_if_any([&](const judged& item) { return wants_another_run(item.verdict, runs, rules()); });
   });
-  pool.diagnose(tests_if_any([&](const judged& item) { return wants_diagnosis(item, wants_counters); }));
+  diagnose_if(
+      [&](const judged& item) { return wants_diagnosis(item) || (wants_counters && !item.result.runs().empty()); });
   tests_if_any([](const judged&) { return false; });
 
   if (whole.failure() == nullptr) add_missing(items, whole);

@@ -1,8 +1,10 @@
 #include "runner/case_record.hpp"
 
 #include "evidence/worker.hpp"
+#include "formats/inventory_file.hpp"
 #include "project/build_judge.hpp"
 #include "runner/case_identity.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -21,6 +23,9 @@ case_record::case_record(const detail::target_info& target, const build_location
       under_a_tool_(given.tool_is_attached) {
   whole_.file = located(test.file);
   whole_.line = test.line;
+  const fs::path program = display_path(own_executable());
+  program_ = formatted("{} {}", shell_word((program.has_parent_path() ? program : "." / program).string()),
+                       shell_word("--gtest_filter=" + googletest_pattern(test_.name)));
   whole_.commit = measured.commit;
   whole_.dirty = measured.dirty;
   // CTest's name differs from GoogleTest's where two targets have a test of that name.
@@ -35,6 +40,7 @@ std::string case_record::path_of(const std::string& file) const {
 
 // From the top of the checkout, where annotations start, and which means the same on another machine.
 std::string case_record::located(const fs::path& file) const {
+  if (file.empty()) return "";
   // A compiler cache can make __FILE__ relative to the build tree.
   const auto path = tree_->build() / tree_->of(file);
   return seen_from(checkout_of(tree_->source()), fs::exists(path) ? path.lexically_normal() : file).string();
@@ -56,6 +62,13 @@ void case_record::adopt(std::vector<result>& measurements) {
     series.name = measurement_name(test_.name, series.id);
     series.test_case = test_.name;
     series.file = located(series.file);
+    if (series.profile) {
+      series.program = program_;
+      for (auto& site : series.profile->callers) site.file = located(site.file);
+      for (auto& kernel : series.profile->kernels) {
+        for (auto& hot : kernel.lines) hot.file = located(hot.file);
+      }
+    }
     series.commit = whole_.commit;
     series.dirty = whole_.dirty;
     series.rerun = whole_.rerun;

@@ -42,6 +42,7 @@ class case_record {
   const build_location* tree_;
   test_case test_;
   result whole_;
+  std::string program_;
   std::optional<std::string> unfit_;
   bool under_a_tool_;
 };

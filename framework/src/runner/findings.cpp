@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <iostream>
+#include <set>
 
 #include "comparison/ranking.hpp"
 #include "presentation/message.hpp"
+#include "presentation/printable.hpp"
 
 namespace cugate::core {
 
@@ -15,6 +17,10 @@ std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, c
 
   std::vector<detail::finding> findings;
   for (const auto& item : items) {
+    static std::set<std::string> said;
+    for (const auto& lacked : item.result.lacked) {
+      if (said.insert(lacked).second) std::cout << printable("cugate: " + lacked) << '\n';
+    }
     const auto& decided = item.verdict;
     const bool told_by_the_test = (ending.failure && decided.kind == outcome::error) ||
                                   (ending.skip && decided.kind == outcome::skipped && !decided.fails);

@@ -10,6 +10,12 @@
 #include "support/process.hpp"
 
 namespace cugate::core {
+namespace {
+
+// Counting runs kernels one at a time, so kernels that wait for each other never end. The verdict stands without it.
+constexpr std::chrono::seconds longest_diagnosis(60);
+
+}  // namespace
 
 build_location location_of(const detail::target_info& target) {
   const auto build_from_executable =
@@ -38,6 +44,7 @@ std::optional<std::string> session::take_gpu() {
   if (target.gpu == nullptr || waiting_.empty()) return std::nullopt;
   use_assigned_gpu(given);
   if (auto why = target.gpu->unavailable()) return why;
+  if (given.is_diagnosing() && !given.tool_is_attached) target.gpu->watch_machine_code();
   const auto uuid = target.gpu->uuid();
   stop_watchdog();
   gpu_lock_ = lock_gpu(uuid, given);
@@ -54,7 +61,8 @@ const case_record& session::start(const detail::test_info& test) {
   latest_ = selected_.at(name);
   waiting_.erase(name);
   in_test_ = true;
-  if (given.mode != mode::profile) start_watchdog(name, given.timeout);
+  if (given.mode != mode::profile)
+    start_watchdog(name, given.is_diagnosing() ? std::min(given.timeout, longest_diagnosis) : given.timeout);
   open_registry();
   if (target.gpu != nullptr) target.gpu->begin_test(name);
   return *latest_;

@@ -71,6 +71,7 @@ class collector {
     }
     append(kept_.us, taken.us);
     append(kept_.host_us, taken.host_us);
+    append(kept_.host_launches, taken.host_launches);
     append(kept_.clocks_mhz, taken.clocks_mhz);
     for (const auto& [name, phase] : taken.phases) {
       kept_.phases[name].on_host = phase.on_host;

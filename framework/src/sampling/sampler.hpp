@@ -19,7 +19,8 @@ struct samples {
   std::vector<double> us;  // for one call
   std::map<std::string, phase_samples> phases;
   std::vector<double> host_us;
-  std::vector<double> clocks_mhz;  // one for each sample, or none
+  std::vector<double> host_launches;  // for each round, its host time in empty launches
+  std::vector<double> clocks_mhz;     // one for each sample, or none
   std::vector<std::string> warnings;
 };
 

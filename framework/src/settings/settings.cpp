@@ -9,7 +9,8 @@
 namespace cugate::core {
 namespace {
 
-constexpr std::array mode_names = {"direct", "ctest", "profile", "measure", "diagnose", "list", "list_for_ctest"};
+constexpr std::array mode_names = {"direct",   "ctest",   "profile", "measure",
+                                   "diagnose", "explain", "list",    "list_for_ctest"};
 
 std::optional<std::string> variable(const char* name) {
   const char* value = std::getenv(name);

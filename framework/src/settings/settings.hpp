@@ -16,7 +16,8 @@ enum class mode {
   ctest,     // for one test
   profile,   // to run each body once under a profiler
   measure,   // to take one more run for a parent, which judges
-  diagnose,  // to list kernels and read counters for a parent
+  diagnose,  // to list kernels and count their work for a parent
+  explain,   // the same, and to find source lines
   list,
   list_for_ctest,
 };
@@ -51,8 +52,9 @@ struct settings {
 
   /// The name under which baselines of this hardware are kept.
   std::string device_class(const std::string& model) const { return runner ? model + '@' + *runner : model; }
-  bool is_worker() const { return mode == mode::measure || mode == mode::diagnose; }
-  bool times_are_the_purpose() const { return mode != mode::profile && mode != mode::diagnose && !tool_is_attached; }
+  bool is_diagnosing() const { return mode == mode::diagnose || mode == mode::explain; }
+  bool is_worker() const { return mode == mode::measure || is_diagnosing(); }
+  bool times_are_the_purpose() const { return mode != mode::profile && !is_diagnosing() && !tool_is_attached; }
   /// What a command that we print must start with, to judge as this run does: "CUGATE_RUNNER=lab ", or nothing.
   std::string as_command_prefix() const;
 };

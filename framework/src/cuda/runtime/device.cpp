@@ -27,6 +27,10 @@ device_facts query(int device) {
   CUGATE_CUDA_CALL(cudaGetDeviceProperties(&properties, device));
   int memory_khz = 0;
   CUGATE_CUDA_CALL(cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, device));
+  int clock_khz = 0;
+  CUGATE_CUDA_CALL(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, device));
+  // Sparse FP8 on Hopper's tensor cores, which nothing earlier beats, at a clock that leaves room for a boost.
+  const double flops = 16384.0 * properties.multiProcessorCount * clock_khz * 1e3 * 1.5;
   int runtime = 0;
   CUGATE_CUDA_CALL(cudaRuntimeGetVersion(&runtime));
   // Two transfers a cycle. An integrated GPU, as on Jetson, reports a clock that is not its memory's.
@@ -36,6 +40,7 @@ device_facts query(int device) {
           properties.multiProcessorCount,
           static_cast<std::size_t>(properties.l2CacheSize),
           peak > 0 && properties.integrated == 0 ? std::optional(peak) : std::nullopt,
+          flops > 0 && properties.major <= 9 ? std::optional(flops) : std::nullopt,
           driver_text(),
           version_text(runtime)};
 }

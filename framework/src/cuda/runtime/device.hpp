@@ -12,6 +12,7 @@ struct device_facts {
   int multiprocessors;
   std::size_t l2_bytes;
   std::optional<double> peak_bytes_per_s;
+  std::optional<double> peak_flops_per_s;  // of any kind of operation
   std::string driver;
   std::string toolkit;
 };

@@ -59,6 +59,12 @@ void gpu_body::queue_flush() const {
   if (bench_.flusher) bench_.flusher->queue(stream_);
 }
 
+void gpu_body::prepare_alone() {
+  reset_alone();
+  queue_flush();
+  wait_for_device();
+}
+
 double gpu_body::call() {
   launch on(stream_, resources_);
   const auto start = std::chrono::steady_clock::now();

@@ -41,6 +41,10 @@ class gpu_body {
   /// Runs the reset from and to an idle device, and demotes persisting lines. The flush is still to be queued.
   void reset_alone();
   void queue_flush() const;
+  /// The reset and the flush, from and to an idle device.
+  void prepare_alone();
+  /// What Thrust has asked of launch::policy().
+  std::size_t temporary_bytes() const { return resources_.cached_bytes(); }
   /// Returns how long the call kept the CPU.
   double call();
   /// A whole sample, which does not wait for the device.

@@ -10,6 +10,19 @@ namespace {
 
 // Later calls of an unblocked round may wait for room in the launch queue, which is not the body's cost.
 constexpr std::size_t most_host_times = 32;
+// Half of what makes a body bound by launches, so that a faster host still measures it.
+constexpr double several_launches_us = 10;
+
+// What the host takes to launch an empty kernel, behind the same blocking kernel as the body's launches.
+double empty_launch_us(cudaStream_t stream) {
+  std::vector<double> times(16);
+  for (auto& us : times) {
+    const auto start = std::chrono::steady_clock::now();
+    launch_marker(stream);
+    us = duration(std::chrono::steady_clock::now() - start).count();
+  }
+  return median(std::move(times));
+}
 
 }  // namespace
 
@@ -75,12 +88,17 @@ std::optional<round> gpu_source::attempt(std::size_t count, std::size_t batch) {
     if (!block) wait_for_device();
     queue_batch(batch, block ? &*block : nullptr, host_us);
   }
+  // After the last event, so that it is not timed. The method `cupti` would take these kernels for its marks.
+  const bool may_be_bound =
+      block && !graph_ && body_.spec().method != method::cupti && median(host_us) > several_launches_us;
+  const double launches = may_be_bound ? median(host_us) / empty_launch_us(body_.stream()) : 0;
   body_.bench().link.queue_clock_reading(body_.stream());
   const bool held = !block || block->release_and_wait();
   wait_for_device();
 
   auto taken = body_.watch().read(batch);
   if (!held) return std::nullopt;
+  if (may_be_bound) taken.host_launches = {launches};
   taken.host_us = graph_ ? capture_host_us_ : std::move(host_us);
   taken.clocks_mhz.assign(count, body_.bench().link.clock_mhz());
   return taken;

@@ -17,6 +17,12 @@ void launch_resources::deallocate(void* block) noexcept {
   }
 }
 
+std::size_t launch_resources::cached_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& cached : blocks_) bytes += cached.first;
+  return bytes;
+}
+
 void launch_resources::order(cudaStream_t earlier, cudaStream_t later) {
   // A wait binds to the record before it, so one event serves every call.
   CUGATE_CUDA_CALL(cudaEventRecord(event_.get(), earlier));

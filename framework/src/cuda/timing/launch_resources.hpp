@@ -13,6 +13,7 @@ class launch_resources {
   /// A block is reused as soon as it is returned, which is safe because calls are ordered after one another.
   void* allocate(std::size_t bytes);
   void deallocate(void* block) noexcept;
+  std::size_t cached_bytes() const;
   void order(cudaStream_t earlier, cudaStream_t later);
 
  private:

@@ -1,0 +1,22 @@
+#include "comparison/roles.hpp"
+
+#include "comparison/noise.hpp"
+
+namespace cugate::core {
+
+bool is_bound_by_launches(const description& measured, const std::vector<card_runs>& cards) {
+  // Any one tiny kernel takes longer to launch than to run, and that is no trait of the body.
+  constexpr double several_launches_us = 20;
+  const auto host_us = median_of(cards, quantity_kind::host_time);
+  return host_us > several_launches_us && !measured.software.synchronises && measured.setup.method == timing::events &&
+         host_us > median_of(cards, measured.headline);
+}
+
+quantity sharp_quantity(const description& measured, const std::vector<card_runs>& cards) {
+  if (!(median_of(cards, quantity_kind::device_time) > 0.0)) return measured.headline;
+  const bool waits = measured.software.synchronises || measured.setup.without_blocking_kernel ||
+                     measured.setup.method == timing::wall_clock;
+  return waits || is_bound_by_launches(measured, cards) ? quantity_kind::device_time : measured.headline;
+}
+
+}  // namespace cugate::core
