@@ -19,7 +19,7 @@ endfunction()
 
 _cugate_public_library(detail_main src/main/main.cpp)
 
-_cugate_sources(sources src/api src/sampling src/host src/runner)
+_cugate_sources(sources src/api src/backend src/sampling src/host src/runner)
 _cugate_public_library(host ${sources})
 target_link_libraries(cugate_host PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> Threads::Threads)
 
