@@ -110,9 +110,12 @@ TEST_P(MatmulStrategies, HostToHost) {
   const auto taken = cugate::cold(multiply);
   constexpr const char* why = "depends on the host's bus and CPU, which differ by 27% and more between machines";
   if (way.transfer == transfer::copy) {
-    // The kernel reads device memory only, but its phase includes a launch from a host that has just been waiting.
+    // The kernel reads device memory only, so its own time gates. Its phase includes a launch from a host that has just
+    // been waiting.
     EXPECT_NO_REGRESSION(taken.phase("kernel").tolerance(cugate::percent(10)).tolerance(std::chrono::microseconds(20)));
-    EXPECT_NO_REGRESSION(taken.without_phase("kernel").advisory(why));
+    EXPECT_NO_REGRESSION(taken.without_phase("kernel").advisory(why).each_kernel().tolerance(cugate::percent(5)));
+  } else if (way.transfer == transfer::prefetch) {
+    EXPECT_NO_REGRESSION(taken.advisory(why).each_kernel().tolerance(cugate::percent(5)));
   } else {
     EXPECT_NO_REGRESSION(taken.advisory(why));
   }

@@ -35,6 +35,8 @@ struct origin {
   fs::path build;
   std::string cmake;
   std::string host;
+
+  bool has_cmake() const { return fs::path(cmake).is_relative() || fs::exists(cmake); }
 };
 
 origin origin_of(const build_options& build) {
@@ -70,7 +72,7 @@ build_tree read_current_build(const build_options& build, const core::settings& 
   const auto location = locate_build(build);
   const auto configured = origin_of(build);
   // CMake cannot build a tree that was moved, and another machine may have no compiler.
-  if (location.has_moved() || configured.host != core::host_name()) {
+  if (location.has_moved() || configured.host != core::host_name() || !configured.has_cmake()) {
     std::cerr << core::printable(formatted(
                      "warning: {} was built elsewhere, so it is not rebuilt, and may be out of date", build.folder))
               << '\n';

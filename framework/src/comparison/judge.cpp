@@ -128,10 +128,9 @@ bool fails(const verdict& decided, const result& measured, const policy& rules) 
 verdict judge(const result& measured, const baseline_suite& suite, const policy& rules) {
   auto decided = judge_measured(measured, suite, rules);
   const auto* baseline = suite.find(measured.id);
-  const bool by_a_kernel =
-      measured.assertion.each_kernel && decided.decided_by && decided.deciding().of.kind == quantity_kind::kernel_time;
+  const bool gates_kernels = measured.assertion.each_kernel && decided.has_kernel_times();
   const bool advisory =
-      (measured.assertion.advisory && !by_a_kernel) || (baseline != nullptr && baseline->by_hand.advisory);
+      (measured.assertion.advisory && !gates_kernels) || (baseline != nullptr && baseline->by_hand.advisory);
   decided.gating = rules.gate_advisory || !advisory;
   decided.fails = fails(decided, measured, rules);
   return decided;

@@ -114,7 +114,7 @@ class measurement_judge {
   int weight_of(const comparison& numbers) const {
     const bool gates_kernels_alone =
         measured_.assertion.advisory && measured_.assertion.each_kernel && !rules_.gate_advisory;
-    if (!numbers.gating || (gates_kernels_alone && has_kernels() && !is_kernel(numbers))) return -1;
+    if (!numbers.gating || (gates_kernels_alone && decided_.has_kernel_times() && !is_kernel(numbers))) return -1;
     const bool is_sharp = numbers.of == sharp_;
     if (numbers.kind == outcome::regressed) return is_sharp ? 7 : 6;
     if (numbers.kind == outcome::inconclusive && (is_sharp || numbers.change > numbers.tolerance))
@@ -122,8 +122,6 @@ class measurement_judge {
     if (numbers.kind == outcome::improved && (is_sharp || !numbers.of.is_timed())) return is_sharp ? 3 : 2;
     return is_sharp ? 1 : 0;
   }
-
-  bool has_kernels() const { return std::any_of(decided_.others.begin(), decided_.others.end(), is_kernel); }
 
   void combine() {
     int heaviest = weight_of(*decided_.comparison);

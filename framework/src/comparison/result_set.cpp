@@ -8,10 +8,15 @@
 namespace cugate::core {
 namespace {
 
+// Each run gives a warning with figures of its own, and one of them is enough.
 void add_warning(result& pooled, const std::string& warning) {
-  if (std::find(pooled.warnings.begin(), pooled.warnings.end(), warning) == pooled.warnings.end()) {
-    pooled.warnings.push_back(warning);
-  }
+  const auto without_figures = [](std::string text) {
+    text.erase(std::remove_if(text.begin(), text.end(), [](char c) { return c == '.' || (c >= '0' && c <= '9'); }),
+               text.end());
+    return text;
+  };
+  const auto says_it = [&](const std::string& other) { return without_figures(other) == without_figures(warning); };
+  if (std::none_of(pooled.warnings.begin(), pooled.warnings.end(), says_it)) pooled.warnings.push_back(warning);
 }
 
 void add_runs(result& pooled, std::vector<run> more) {

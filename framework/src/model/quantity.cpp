@@ -32,7 +32,8 @@ std::string value_text(const quantity& measured, double value) {
   const auto unit = measured.unit();
   if (unit == "us" && value > 0) return duration_text(value);
   if (unit == "B") return size_text(value);
-  return formatted("{}{}{}", count_text(value), unit.empty() ? "" : " ", unit);
+  return formatted("{}{}{}", measured.is_timed() ? significant(value, 4) : count_text(value), unit.empty() ? "" : " ",
+                   unit);
 }
 
 }  // namespace cugate::core

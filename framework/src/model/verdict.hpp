@@ -57,6 +57,10 @@ struct verdict {
 
   /// Only where there is a comparison.
   const core::comparison& deciding() const { return decided_by ? others.at(*decided_by) : comparison.value(); }
+  bool has_kernel_times() const {
+    return std::any_of(others.begin(), others.end(),
+                       [](const auto& it) { return it.of.kind == quantity_kind::kernel_time; });
+  }
   bool is_proven() const { return kind == outcome::pass || kind == outcome::improved; }
   bool has_moved() const { return kind == outcome::regressed || kind == outcome::improved; }
 };

@@ -5,12 +5,12 @@ gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST
   PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
 
 # On its own, since some of these keep CUPTI attached for good.
-add_executable(evidence_tests main.cpp evidence_test.cu)
-target_link_libraries(evidence_tests PRIVATE cugate::cuda cugate_engine GTest::gtest)
-target_include_directories(evidence_tests SYSTEM PRIVATE "${CUGATE_CUPTI_INCLUDE_DIR}")
-target_compile_options(evidence_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -g>)
-_cugate_own_target(evidence_tests)
-gtest_discover_tests(evidence_tests DISCOVERY_MODE PRE_TEST
+add_executable(collectors_tests main.cpp collectors_test.cu)
+target_link_libraries(collectors_tests PRIVATE cugate::cuda cugate_engine GTest::gtest)
+target_include_directories(collectors_tests SYSTEM PRIVATE "${CUGATE_CUPTI_INCLUDE_DIR}")
+target_compile_options(collectors_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -g>)
+_cugate_own_target(collectors_tests)
+gtest_discover_tests(collectors_tests DISCOVERY_MODE PRE_TEST
   PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
 
 # A perf executable for test_gate_on_gpu.py to drive, kept out of `ctest -L perf`. It is a PTX-only build.

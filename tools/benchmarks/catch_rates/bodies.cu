@@ -1,7 +1,7 @@
 // Bodies of each kind that people write. With MORE=1 each does the share more work that its label says.
 #include <cstdlib>
-#include <cugate/cugate.hpp>
 #include <cugate/cuda_call.cuh>
+#include <cugate/cugate.hpp>
 #include <cugate/gpu.cuh>
 #include <memory>
 
@@ -45,7 +45,9 @@ TEST(Catch, Rates) {
   const auto out = zeros<float>(blocks * threads);
   const auto in = zeros<float4>(elements / 2);
   const auto compute = [&](launch& on, int steps) { iterate<<<blocks, threads, 0, on.stream()>>>(out.get(), steps); };
-  const auto expect = [](const char* label, const auto& body) { EXPECT_NO_REGRESSION(cugate::cold(body).label(label)); };
+  const auto expect = [](const char* label, const auto& body) {
+    EXPECT_NO_REGRESSION(cugate::cold(body).label(label));
+  };
 
   expect("short_kernel_2.5%", [&](launch& on) { compute(on, scaled(2800, 2.5)); });
   expect("long_kernel_2.5%", [&](launch& on) { compute(on, scaled(12000, 2.5)); });

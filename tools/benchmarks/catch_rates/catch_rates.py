@@ -17,7 +17,9 @@ def tally(build: Path, trials: int, variables: dict[str, str]) -> None:
     changes: dict[str, list[float]] = defaultdict(list)
     for _ in range(trials):
         environment = os.environ | {"CUGATE_STRICT": "1"} | variables
-        subprocess.run(["ctest", "--test-dir", str(build), "-L", "perf"], env=environment, capture_output=True, check=False)
+        subprocess.run(
+            ["ctest", "--test-dir", str(build), "-L", "perf"], env=environment, capture_output=True, check=False
+        )
         for result in json.loads((build / "cugate-summary/verdicts.json").read_text())["results"]:
             verdicts[result["name"]][result["verdict"]] += 1
             device = [each for each in result.get("quantities", []) if each["kind"] == "device_time"]

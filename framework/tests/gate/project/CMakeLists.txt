@@ -15,7 +15,7 @@ add_library(plans OBJECT planned_test.cpp unoptimised.cpp)
 target_link_libraries(plans PRIVATE cugate::host GTest::gtest)
 set_source_files_properties(unoptimised.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-cugate_add_perf_tests(planned HOST SOURCES $<TARGET_OBJECTS:plans> BASELINES baselines)
+cugate_add_perf_tests(planned HOST SOURCES $<TARGET_OBJECTS:plans> BASELINES baselines LABELS smoke)
 if(TREE STREQUAL "build")
   add_subdirectory(other)
 endif()

@@ -43,12 +43,21 @@ void measure(const std::string& kind, double us) {
   if (kind == "tolerant") return EXPECT_NO_REGRESSION(hot(taking(us)).tolerance(cugate::percent(20)));
   if (kind == "resized") return EXPECT_NO_REGRESSION(hot(taking(us).elements(7)));
   if (kind == "debug") return expect_no_regression_unoptimised(hot(taking(us)));
+  if (kind == "mebibytes") {
+    return EXPECT_NO_REGRESSION(hot(taking(100)).counter("scratch", us * (1 << 20), cugate::lower_is_better, "B"));
+  }
+  if (kind == "hits")
+    return EXPECT_NO_REGRESSION(hot(taking(100)).counter("hits", us, cugate::higher_is_better).counter("note", us));
+  if (kind == "tail")
+    return EXPECT_FASTER_THAN(cugate::host::cold(with_tail(50, us).percentile(95)), cugate::duration(100));
   // Each limit lies at 100 us.
   if (kind == "limit") return EXPECT_FASTER_THAN(hot(taking(us)), cugate::duration(100));
   if (kind == "rate") return EXPECT_THROUGHPUT(hot(taking(us).elements(100)), cugate::elements_per_second(1e6));
   if (kind == "speedup") return EXPECT_SPEEDUP(hot(taking(us), taking(200)), 2);
   throw std::invalid_argument("unknown step " + kind);
 }
+
+const bool starts_as_listing = setting("CUGATE_INTERNAL_MODE").rfind("list", 0) == 0;
 
 void skip() { GTEST_SKIP() << "needs a bigger machine"; }
 
@@ -66,9 +75,21 @@ void act(const std::string& kind) {
   }
 }
 
+// What the variable of this name says happens outside any test: "hang", or a status to exit with. A listing is spared.
+void misbehave(const char* when) {
+  const auto kind = setting(when);
+  if (kind.empty() || starts_as_listing) return;
+  if (kind == "hang") pause();
+  if (kind == "77") std::exit(77);
+  _exit(std::stoi(kind));
+}
+
 class planned : public testing::Test {
  public:
   planned(std::string name, std::string steps) : name_(std::move(name)), steps_(std::move(steps)) {}
+
+  static void SetUpTestSuite() { misbehave("IN_SET_UP"); }
+  static void TearDownTestSuite() { misbehave("IN_TEAR_DOWN"); }
 
  private:
   void TestBody() override {
@@ -93,6 +114,7 @@ class planned : public testing::Test {
 };
 
 const bool registered = [] {
+  misbehave("IN_INITIALISER");
   std::istringstream plan(setting("PLAN_" + program()));
   for (std::string name, steps; plan >> name && std::getline(plan, steps);) {
     const auto dot = name.find('.');

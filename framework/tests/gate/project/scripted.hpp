@@ -28,4 +28,11 @@ inline auto taking(double us) {
   return cugate::workload([clock, us] { clock->advance(us); }).timer(clock).samples(5);
 }
 
+/// Every twelfth call is slow, which a trimmed mean does not see.
+inline auto with_tail(double usual_us, double slow_us) {
+  const auto clock = std::make_shared<scripted_timer>();
+  const auto body = [=, calls = 0]() mutable { clock->advance(++calls % 12 == 0 ? slow_us : usual_us); };
+  return cugate::workload(body).timer(clock).samples(240).reset([] {});
+}
+
 void expect_no_regression_unoptimised(const cugate::measurement& taken);

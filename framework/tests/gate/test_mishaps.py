@@ -1,0 +1,167 @@
+"""What goes wrong around the tests: early exits, hangs, signals, moved and stale trees, and two runs at once."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from cugate_build import run
+from outside_project import STEADY, STRICT, GateRun
+
+SUMMARY = "cugate.summary"
+
+
+@pytest.mark.parametrize("when", ["IN_INITIALISER", "IN_SET_UP", "IN_TEAR_DOWN"])
+def test_an_exit_with_0_outside_a_test_is_red(sort_now, when):
+    gate = sort_now("time 200", "-R", "Sort", **{when: 0})
+    assert SUMMARY in gate.failed and not gate.verdicts["holds"]
+
+
+def test_an_exit_with_77_before_a_test_skips_and_fails_a_strict_run(recorded):
+    assert recorded.gate(IN_SET_UP=77).assert_green().skipped == {"Sort.Keys", "Scan.Sum"}
+    recorded.gate(IN_SET_UP=77, **STRICT).assert_red("Sort.Keys", "Scan.Sum", SUMMARY)
+
+
+@pytest.mark.parametrize("when", ["IN_INITIALISER", "IN_SET_UP", "IN_TEAR_DOWN"])
+def test_the_timeout_ends_a_hang_outside_a_test(recorded, when):
+    gate = recorded.gate("-R", "Sort", CUGATE_TIMEOUT=1, **{when: "hang"}).assert_red("Sort.Keys", SUMMARY)
+    assert "did not end within 1 s" in gate.output
+
+
+@pytest.mark.parametrize("name", ["Sort.Keys-large", "Sort.Keys:large", "Sort.Keys;large", "Sort.Keys*"])
+def test_a_name_with_a_sign_of_the_filter_runs_that_test(project, name):
+    project.plan({"Sort.Keys": "limit 50", name: "limit 150"})
+    project.gate().assert_red(name)
+
+
+def test_a_name_that_no_filter_can_single_out_says_so(project):
+    project.plan({"Sort.A_B": "limit 50", "Sort.A-B": "limit 50"})
+    gate = project.gate()
+    assert "Sort.A-B" in gate.failed and "rename it" in gate.output
+
+
+def test_a_limit_covers_the_percentile(project):
+    project.plan({"Sort.Keys": "tail 60"})
+    project.gate().assert_green()
+    project.plan({"Sort.Keys": "tail 500"})
+    assert project.gate().assert_red("Sort.Keys").kinds["Sort.Keys/cold/p95/time_limit"] == "regressed"
+
+
+def test_a_timer_of_ones_own_sees_nanoseconds(project):
+    project.plan({"Sort.Keys": "time 0.02"})
+    project.record()
+    project.plan({"Sort.Keys": "time 0.4"})
+    project.gate().assert_red("Sort.Keys")
+
+
+def test_record_takes_a_disturbed_run_again(project):
+    project.plan({"Sort.Keys": "time 100 100.2 180 100.1 99.9"})
+    assert "1 disturbed run" in project.record()
+    assert project.processes("Sort.Keys") == 11
+    project.plan({"Sort.Keys": "time 105"})
+    project.gate().assert_red("Sort.Keys")
+
+
+def test_a_further_label_selects_its_target(recorded):
+    recorded.plan({"Copy.Bytes": "limit 150"}, "build_other")
+    done = recorded.run(recorded.cugate.ctest, "--test-dir", "build", "-L", "smoke", **STRICT)
+    assert set(GateRun.of(done, recorded.tree).results) == {"Sort.Keys/hot", "Scan.Sum/hot"}
+
+
+def test_the_offered_command_carries_the_runs_tolerance(sort_now, recorded):
+    slower = sort_now("time 101.5", CUGATE_TOLERANCE="0.5%").assert_red("Sort.Keys")
+    recorded.follow(slower.next_command)
+    sort_now("time 101.5", CUGATE_TOLERANCE="0.5%").assert_green()
+
+
+def test_a_large_suite_is_judged_from_its_slices(project):
+    suite = {f"Sort.Case{n}": f"time {100 + n}" for n in range(60)}
+    project.plan(suite)
+    project.record("--runs", "3")
+    project.plan(suite | {"Sort.Case12": "time 300"})
+    assert len(project.gate("-R", "Case1", **STRICT).assert_red("Sort.Case12").results) == 11
+
+
+def test_a_copied_tree_gates_and_records_the_copy(recorded, tmp_path):
+    before = recorded.entries()
+    copy = shutil.copytree(recorded.source, tmp_path / "elsewhere", symlinks=True)
+    plan = {"PLAN_build_planned": "Sort.Keys time 200\nScan.Sum time 100\n", "PROCESS_LOG": tmp_path / "log"}
+    ctest = [recorded.cugate.ctest, "--test-dir", "build", "-L", "perf"]
+    slower = GateRun.of(run(*ctest, cwd=copy, status=8, **plan), copy / "build").assert_red("Sort.Keys")
+    assert slower.results["Sort.Keys/hot"]["file"] == "planned_test.cpp"
+
+    assert "built elsewhere" in run(recorded.tool_path, "record", "--test-dir", "build", cwd=copy, **plan).stdout
+    run(*ctest, cwd=copy, **plan, **STRICT)
+    assert recorded.entries() == before != recorded.entries(copy / "baselines")
+    assert not recorded.results.exists()
+
+
+def test_record_does_not_measure_a_stale_build(recorded):
+    source = recorded.source / "unoptimised.cpp"
+    text = source.read_text()
+    source.write_text("#error edited\n")
+    try:
+        assert "out of date" in recorded.record(status=2)
+    finally:
+        source.write_text(text)
+        recorded.record()
+
+
+def test_a_target_that_the_branch_dropped_with_its_own_folder_is_red(recorded):
+    (device,) = recorded.baselines.iterdir()
+    own = recorded.source / "scan_baselines" / device.name
+    own.mkdir(parents=True)
+    (own / "Scan.json").write_text((device / "Scan.json").read_text().replace('"planned"', '"scan"'))
+    (recorded.source / "scan.cmake").write_text("cugate_add_perf_tests(scan SOURCES a.cu BASELINES scan_baselines)\n")
+    target = recorded.commit()
+    recorded.gate(CUGATE_AGAINST=target, **STRICT).assert_green()
+    (recorded.source / "scan.cmake").unlink()
+    assert "no target scan" in recorded.gate(CUGATE_AGAINST=target, **STRICT).assert_red(SUMMARY).summary
+
+
+@pytest.fixture
+def hanging(recorded, tmp_path):
+    """Starts a command, and returns it once Sort.Keys hangs in it."""
+    started = []
+
+    def start(*words):
+        recorded.plan({"Sort.Keys": "hang"})
+        log = tmp_path / "log"
+        (tmp_path / "temp").mkdir()
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("CUGATE_")}
+        variables = inherited | recorded.variables | {"PROCESS_LOG": str(log), "TMPDIR": str(tmp_path / "temp")}
+        process = subprocess.Popen(words, cwd=recorded.source, env=variables, start_new_session=True)
+        started.append(process)
+        while not log.exists():
+            assert process.poll() is None
+            time.sleep(0.01)
+        return process
+
+    yield start
+    for process in started:
+        subprocess.run(["kill", "-KILL", "--", f"-{process.pid}"], check=False, capture_output=True)
+        process.wait()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_ends_record_with_its_worker_and_its_folders(recorded, hanging, tmp_path, number):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        pytest.skip("whoever started the tests ignores this signal, and so would the tool")
+    record = hanging(recorded.tool_path, "record", "--test-dir", "build")
+    (worker,) = Path(f"/proc/{record.pid}/task/{record.pid}/children").read_text().split()
+    record.send_signal(number)
+    assert record.wait(30) == -number
+    assert not Path(f"/proc/{worker}").exists()
+    assert list((tmp_path / "temp").iterdir()) == []
+
+
+def test_a_second_run_in_one_tree_is_refused_and_touches_nothing(recorded, hanging):
+    hanging(recorded.cugate.ctest, "--test-dir", "build", "-L", "perf")
+    before = recorded.stored()
+    recorded.plan({"Sort.Keys": STEADY})
+    assert "another run of the gate" in recorded.gate().output
+    assert "another run of the gate" in recorded.direct(status=1)
+    assert recorded.stored() == before
