@@ -102,7 +102,7 @@ TEST_F(Untimed, FindsTheUsersLines) {
     EXPECT_EQ(access.actual, 64);
     EXPECT_EQ(access.ideal, 8);
     const auto& atomic = hottest(seen.kernels.at(1), count::atomic_requests);
-    EXPECT_NE(atomic.file.find("evidence_test.cu"), std::string::npos) << atomic.file;
+    EXPECT_NE(atomic.file.find("collectors_test.cu"), std::string::npos) << atomic.file;
     EXPECT_EQ(atomic.line, atomic_line);
     ASSERT_EQ(seen.callers.size(), 1U);
     EXPECT_EQ(seen.callers[0].line, waits_on_line);

@@ -109,9 +109,8 @@ def test_host_work_hidden_by_the_gate_kernel_fails(project):
 
 def test_spilled_registers_are_named(project):
     assert project.run("Juggle", SPILL=1) == 1
-    assert any(
-        line.startswith("  changed   juggle:") and "local memory 0 -> " in line for line in project.output.splitlines()
-    )
+    lines = project.output.splitlines()
+    assert any(line.startswith("  changed   juggle<2>:") and "local memory 0 -> " in line for line in lines)
 
 
 def test_added_synchronisation_is_named(project):

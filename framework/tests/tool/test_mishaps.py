@@ -1,9 +1,10 @@
-"""Files and folders as real projects have them: links, merges, other systems' rules, full disks, other tools' quirks."""
+"""Files and folders as real projects have them: links, merges, other systems' rules, full disks, others' quirks."""
 
 import json
 import resource
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from tool_inputs import GPU, KEYS, SORT_FILE, google, nvbench, plain, result, row, state
@@ -125,7 +126,7 @@ def test_a_rename_reaches_a_linked_folder_and_can_be_finished(tool):
 
 
 def test_output_that_cannot_be_written_is_an_error(tool):
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         assert subprocess.run([tool.path, "show", tool.file(plain(1))], cwd=tool.folder, stdout=full).returncode == 2
 
 

@@ -31,7 +31,8 @@ struct body {
     for (const auto& [name, us] : kernels) {
       auto& kernel = made.profile->kernels.emplace_back(kernel_profile{name, 1, us, {8, 1, 1}, {32, 1, 1}, 16, 0, 0});
       kernel.code = name;
-      if (instructions > 0) kernel.counts[count::instructions] = instructions;
+      if (instructions > 0)
+        kernel.counts = {{count::instructions, instructions}, {count::thread_instructions, 32 * instructions}};
     }
     for (std::size_t i = 0; i < runs; ++i) {
       const double noise = ten_around(1)[i * 7 % 10];
@@ -200,6 +201,7 @@ class Inspection : public testing::Test, public collector {
 
   result inspected(mode purpose) {
     auto described = result_of({100});
+    described.setup.method = timing::events;
     inspect(*this, {}, purpose, described);
     return described;
   }

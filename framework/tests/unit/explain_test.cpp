@@ -266,6 +266,16 @@ TEST(Names, SurviveWhatTheDemanglerRefuses) {
   EXPECT_EQ(readable_names({with("3odd"), with("4even")}), (names{"kernel<odd>", "kernel<even>"}));
 }
 
+TEST(Explain, ALargerAllocationIsTheCauseOfTheHostTimeThatItTakes) {
+  auto both = recorded("TwiceTheMemory");
+  both.change.call_us = {111.9, 121.7, true};
+  both.change.host_us = {5.6, 229.7, true};
+  both.change.bound_by_launches = true;
+  EXPECT_EQ(both.first_cause().kind, "peak_memory");
+  both.now.calls["launches"] *= 50;
+  EXPECT_EQ(both.first_cause().kind, "launch_bound");
+}
+
 TEST(ProfileJson, WritesVersionOneBackAsItWas) {
   const std::string text =
       R"({"calls":{"copies":0,"launches":1},"kernels":[{"name":"k#2","launches":1,"time_us":42.83,"grid":[8,1,1],)"
