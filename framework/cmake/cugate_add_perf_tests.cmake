@@ -1,11 +1,16 @@
-# cugate_add_perf_tests(<target> [HOST] SOURCES <files>... BASELINES <dir> [LABELS <labels>...])
+# cugate_add_perf_tests(<target> [HOST] SOURCES <files>... BASELINES <dir> [LABELS <labels>...] [GROUP test|suite|target])
 #
 # Makes the executable <target> and registers each of its GoogleTest cases with CTest under the label "perf", and any
-# LABELS. Without HOST its tests need a GPU. Link your own libraries to <target> as usual.
+# LABELS. Without HOST its tests need a GPU. Link your own libraries to <target> as usual. With GROUP suite or target,
+# that many cases share one CTest test and its processes.
 function(cugate_add_perf_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "BASELINES" "SOURCES;LABELS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "BASELINES;GROUP" "SOURCES;LABELS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_SOURCES OR NOT DEFINED arg_BASELINES)
-    message(FATAL_ERROR "Write cugate_add_perf_tests(${target} [HOST] SOURCES <files> BASELINES <dir> [LABELS <labels>])")
+    message(FATAL_ERROR "Write cugate_add_perf_tests(${target} [HOST] SOURCES <files> BASELINES <dir> [LABELS <labels>] "
+      "[GROUP test|suite|target])")
+  endif()
+  if("GROUP" IN_LIST arg_KEYWORDS_MISSING_VALUES OR NOT "${arg_GROUP}" MATCHES "^(test|suite|target)?$")
+    message(FATAL_ERROR "The GROUP of ${target} is '${arg_GROUP}'; use test, suite or target")
   endif()
   if(NOT TARGET GTest::gtest)
     find_package(GTest 1.12 REQUIRED)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Run the twelve reference workloads under cugate and under nvbench, on one card, and print what each cost and read.
+"""Run the twelve reference workloads under cugate and under nvbench, on one card, and print what each read.
 
-The build tree must be configured with -Dnvbench_DIR=..., and the card must have baselines.
+The build tree must be configured with -Dnvbench_DIR=<its CMake folder>. speed.py prints what each costs.
 """
 
 import argparse
@@ -9,30 +9,21 @@ import json
 import statistics
 import subprocess
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
-TWELVE = r"^(Launch|Copy|Mod2|Fma|Reduce|RadixSort|Histogram|Gather|Matmul|HostToDevice)\."
 
-
-def seconds_for(*command: str | Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
-def run_nvbench(program: Path) -> tuple[float, dict[str, float]]:
-    """Its running time with default settings, and each workload's mean cold time in microseconds."""
+def run_nvbench(program: Path) -> dict[str, float]:
+    """With default settings, each workload's mean cold time in microseconds."""
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "nvbench.json"
-        seconds = seconds_for(program, "--devices", "0", "--json", output)
+        subprocess.run([program, "--devices", "0", "--json", output], check=True, stdout=subprocess.DEVNULL)
         states = json.loads(output.read_text())["benchmarks"][0]["states"]
     cold = {}
     for state in states:
         mean = next(summary for summary in state["summaries"] if summary["tag"] == "nv/cold/time/gpu/mean")
         cold[state["axis_values"][0]["value"]] = float(mean["data"][0]["value"]) * 1e6
-    return seconds, cold
+    return cold
 
 
 def run_cugate(program: Path, processes: int) -> dict[str, dict[str, list[float]]]:
@@ -53,17 +44,8 @@ def main() -> None:
     parser.add_argument("build", type=Path)
     tests = parser.parse_args().build.resolve() / "perf_tests"
 
-    theirs, their_cold = run_nvbench(tests / "benchmark" / "under_nvbench")
-    ours = {
-        "ctest -L perf": ("ctest", "--test-dir", tests.parent, "-L", "perf", "-R", TWELVE),
-        "one process": (tests / "reference_perf",),
-    }
-    print(f"nvbench: {theirs:.1f} s")
-    for title, command in ours.items():
-        tries = sorted(seconds_for(*command) for _ in range(3))
-        print(f"cugate, {title}: {tries[1]:.2f} s, 1/{theirs / tries[1]:.1f} (from {tries[0]:.2f} to {tries[2]:.2f} s)")
-
-    print("\n| Workload | nvbench, cold | cugate, same flush | Difference | Mean and deviation over ten processes |")
+    their_cold = run_nvbench(tests / "benchmark" / "under_nvbench")
+    print("| Workload | nvbench, cold | cugate, same flush | Difference | Mean and deviation over ten processes |")
     print("|---|--:|--:|--:|---|")
     for workload, ways in run_cugate(tests / "benchmark" / "under_cugate", 10).items():
         same, reference = statistics.fmean(ways.pop("cold_memset")), their_cold[workload]

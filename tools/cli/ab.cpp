@@ -84,6 +84,7 @@ verdicts compare(core::evidence_pool base, core::evidence_pool head, bool needs_
   };
   progress working;
   auto pending = shared;
+  std::size_t done = 0;
   core::gather({&base, &head}, 0, [&](std::size_t runs) {
     if (runs > 0) {
       pending = tests_where(pending, [&](const core::judged& item) {
@@ -91,7 +92,10 @@ verdicts compare(core::evidence_pool base, core::evidence_pool head, bool needs_
                (runs < core::confirming_runs || core::wants_another_run(item.verdict, runs, rules));
       });
     }
-    working(formatted("up to run {}, {}", runs + 2, core::counted(pending.size(), "test")));
+    // Each of them needs at least this round, and all of those that confirm.
+    const auto left = pending.size() * (std::max(runs + 2, core::confirming_runs) - runs);
+    working(formatted("up to run {}, {}", runs + 2, core::counted(pending.size(), "test")), done, done + left);
+    done += pending.size() * 2;
     return pending;
   });
   const auto to_diagnose = tests_where(needs_gpu ? shared : core::test_set{}, [](const core::judged& item) {
@@ -132,7 +136,10 @@ int ab(const ab_options& options, const core::settings& read) {
   const auto pool_of = [&](const build_tree& tree, const std::string& name) -> core::evidence_pool {
     for (const auto& target : tree.targets) {
       if (target.target != name) continue;
-      return {std::make_unique<core::worker_source>(given, std::vector{target.executable}, tree.location.source()),
+      core::worker_options how;
+      how.folder = tree.location.source();
+      how.measured = core::revision_at(how.folder);
+      return {std::make_unique<core::worker_source>(given, std::vector{target.executable}, how),
               tests_matching(target, wanted)};
     }
     return {nullptr, {}};

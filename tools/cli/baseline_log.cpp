@@ -152,7 +152,7 @@ series_map accepted_steps(const fs::path& baselines, const std::optional<commit_
   follower entries(baselines);
   progress working;
   for (std::size_t i = 0; i < commits.size(); ++i) {
-    working(formatted("reading commit {} of {}", i + 1, commits.size()));
+    working(formatted("reading commit {} of {}", i + 1, commits.size()), i, commits.size());
     entries.advance_to(commits[i]);
   }
   return entries.take_living();

@@ -75,7 +75,7 @@ int write_baselines(const std::vector<core::result>& results, const fs::path& fo
   {
     progress working;
     for (std::size_t i = 0; i < results.size(); ++i) {
-      working(formatted("comparing {} of {}", i, results.size()));
+      working(formatted("comparing {} of {}", i, results.size()), i, results.size());
       auto measured = results[i];
       if (const auto* skip = measured.skip()) warnings.insert("some tests were not measured: " + skip->why);
       if (measured.skip() != nullptr || (measured.limit && measured.failure() == nullptr)) continue;

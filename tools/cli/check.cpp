@@ -63,7 +63,8 @@ int check(const check_options& options, const core::settings& read) {
     const auto accept = accept_command(options.input, given);
     report.results.reserve(results.size());
     for (auto& measured : results) {
-      working(formatted("judging {} of {}", report.results.size(), results.size()));
+      working(formatted("judging {} of {}", report.results.size(), results.size()), report.results.size(),
+              results.size());
       const auto& suite = store.suite(measured.device, measured.id);
       core::fit_to_baseline(measured, suite);
       report.results.push_back(core::judge_against(std::move(measured), suite, given.policy));

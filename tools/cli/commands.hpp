@@ -45,6 +45,7 @@ struct record_options {
   write_options write;
   std::string only;
   unsigned runs = 10;
+  bool runs_are_given = false;
   bool local = false;
 };
 int record(const record_options& options, const core::settings& given);

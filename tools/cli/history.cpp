@@ -25,13 +25,14 @@ struct kept_point {
 
 using kept_points = std::map<series_map::key_type, std::vector<kept_point>>;
 
-void gather(kept_points& points, series_map& all, const std::string& path, const core::settings& given,
-            progress& working) {
+void gather(kept_points& points, series_map& all, const std::string& path, const core::settings& given) {
   const auto files =
       fs::is_directory(path) ? core::files_below(path, {".json", ".jsonl"}) : std::vector<fs::path>{path};
   std::map<std::pair<series_map::key_type, std::string>, std::size_t> places;
+  progress working;
+  std::size_t done = 0;
   for (const auto& file : files) {
-    working(formatted("reading {}", file.string()));
+    working(formatted("reading {}", file.string()), done++, files.size());
     core::read_each_result(file, given, [&](const core::result& measured) {
       if (measured.runs().empty()) return;
       const series_map::key_type key{measured.device, measured.id};
@@ -50,8 +51,7 @@ void gather(kept_points& points, series_map& all, const std::string& path, const
 void add_kept_results(series_map& all, const history_options& options, const std::optional<commit_stamp>& since,
                       const core::settings& given) {
   kept_points points;
-  progress working;
-  for (const auto& path : options.results) gather(points, all, path, given, working);
+  for (const auto& path : options.results) gather(points, all, path, given);
   std::map<std::string, std::optional<commit_stamp>> stamps = {{"", std::nullopt}};
   for (auto& [key, list] : points) {
     auto& series = all.at(key);

@@ -101,7 +101,10 @@ void add_record(command_line& line) {
                                  "--test-dir build -R Sort --reason 'onesweep for small keys'", record);
   add_build(sub, options.build)->required();
   add_tests_filter(sub, options.only);
-  sub.add_option("--runs", options.runs, "Processes for each test")->check(CLI::Range(1, 1000))->capture_default_str();
+  sub.add_option("--runs", options.runs, "Processes for each test")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str()
+      ->each([&given = options.runs_are_given](const std::string&) { given = true; });
   add_write(sub, options.write);
   sub.add_flag("--local", options.local,
                "Record what is missing, inside the build tree, for devices with no baselines checked in");

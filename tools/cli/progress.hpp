@@ -1,9 +1,7 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <chrono>
-#include <iostream>
+#include <cstddef>
 #include <string>
 
 namespace cugate::cli {
@@ -11,24 +9,18 @@ namespace cugate::cli {
 /// Reports long work on stderr: in place on a terminal, and a line every few seconds in a log.
 class progress {
  public:
-  progress() = default;
+  progress();
   progress(const progress&) = delete;
   progress& operator=(const progress&) = delete;
-  ~progress() {
-    if (terminal_) std::cerr << clear_line;
-  }
+  ~progress();
 
-  void operator()(const std::string& state) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now - last_ < std::chrono::milliseconds(terminal_ ? 100 : 3000)) return;
-    last_ = now;
-    std::cerr << (terminal_ ? clear_line : "") << state << (terminal_ ? "" : "\n");
-  }
+  /// `done` of `total` steps are over. The time left follows from the pace so far.
+  void operator()(const std::string& state, std::size_t done, std::size_t total);
 
  private:
-  static constexpr const char* clear_line = "\r\033[K";
-  bool terminal_ = isatty(STDERR_FILENO) != 0;
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  bool terminal_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_ = start_;
 };
 
 }  // namespace cugate::cli

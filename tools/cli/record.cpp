@@ -1,15 +1,14 @@
 #include <algorithm>
+#include <future>
 #include <iostream>
+#include <mutex>
 
 #include "baseline_writer.hpp"
 #include "build_tree.hpp"
 #include "commands.hpp"
-#include "comparison/differences.hpp"
-#include "comparison/noise.hpp"
-#include "comparison/update.hpp"
-#include "evidence/worker.hpp"
-#include "formats/baseline_store.hpp"
 #include "progress.hpp"
+#include "project/work_split.hpp"
+#include "recorder.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -18,88 +17,76 @@ namespace cugate::cli {
 namespace {
 
 using core::formatted;
+using results_by_folder = std::map<fs::path, std::vector<core::result>>;
 
-class recorder {
- public:
-  recorder(const core::inventory& target, const core::build_location& tree, const record_options& options)
-      : target_(target), options_(options), checked_in_(target.baselines), local_(tree.local_baselines()) {}
+// Each test stays on one card, so its baseline is as it would be with one GPU.
+std::vector<std::vector<core::test_case>> share_for_each_gpu(const core::inventory& target,
+                                                             const std::vector<core::test_case>& tests,
+                                                             const core::settings& given) {
+  if (!target.needs_gpu || given.gpus == 1) return {tests};
+  auto sharing_processes = target;
+  sharing_processes.grouping = core::grouping::target;
+  std::vector<double> loads(given.gpus);
+  return core::split_by_cost(tests, core::case_costs(sharing_processes), loads);
+}
 
-  std::vector<core::result> measure(core::evidence_pool pool) {
-    progress working;
-    core::gather({&pool}, 0, [&](std::size_t runs) {
-      auto tests =
-          runs == 0 ? pool.tests() : tests_where(pool, [&](const auto& so_far) { return wants_run(so_far, runs); });
-      working(formatted("{}: run {} of {}, {}", target_.target, runs + 1, options_.runs,
-                        core::counted(tests.size(), "test")));
-      return tests;
-    });
-    if (target_.needs_gpu) {
-      working(formatted("{}: counting work", target_.target));
-      pool.diagnose(tests_where(pool, [this](const auto& measured) { return can_be_recorded(measured); }), false);
-    }
-    auto results = pool.results();
-    results.erase(std::remove_if(results.begin(), results.end(), [this](const auto& it) { return !is_wanted(it); }),
-                  results.end());
-    return results;
+void require_one_model(const std::vector<core::result>& results, const core::settings& given) {
+  std::set<std::string> models;
+  for (const auto& one : results) {
+    if (one.is_on_gpu() && !one.device.empty()) models.insert(one.device);
   }
+  if (given.gpus == 1 || models.size() < 2) return;
+  throw core::input_error(formatted(
+      "CUGATE_GPUS would leave each of {} with only some baselines; choose one model with CUDA_VISIBLE_DEVICES",
+      core::join({models.begin(), models.end()}, " and ")));
+}
 
- private:
-  template <class Predicate>
-  static core::test_set tests_where(const core::evidence_pool& pool, Predicate holds) {
-    core::test_set tests;
-    for (const auto& test : pool.tests()) {
-      const auto& results = pool.results_of(test);
-      if (std::any_of(results.begin(), results.end(), holds)) tests.insert(test);
-    }
-    return tests;
-  }
-
-  bool can_be_recorded(const core::result& measured) {
-    return !measured.runs().empty() && !measured.limit && !measured.setup.debug_build && is_wanted(measured);
-  }
-
-  // A run that was disturbed is taken again, up to a third as many in all.
-  bool wants_run(const core::result& so_far, std::size_t runs) {
-    if (!can_be_recorded(so_far)) return false;
-    if (runs < options_.runs) return true;
-    if (runs >= options_.runs + options_.runs / 3 || core::why_refused(so_far) || so_far.assertion.advisory)
-      return false;
-    const auto entry = core::entry_from(so_far);
-    return entry.run_count() - core::level_in(entry).set_aside() < options_.runs;
-  }
-
-  bool is_wanted(const core::result& measured) {
-    if (!options_.local) return true;
-    if (measured.runs().empty() || measured.limit || checked_in_.knows(measured.device)) return false;
-    const auto* entry = local_.suite(measured.device, measured.id).find(measured.id);
-    return entry == nullptr || !core::incomparable_differences(*entry, measured).empty();
-  }
-
-  const core::inventory& target_;
-  const record_options& options_;
-  core::baseline_store checked_in_;
-  core::baseline_store local_;
-};
-
-}  // namespace
-
-int record(const record_options& options, const core::settings& given) {
+// If a signal is waiting at the end, it has returned only the tests that were finished.
+results_by_folder measure(const build_tree& tree, const record_options& options, const core::settings& given) {
   const name_filter wanted(options.only);
-  const auto tree = read_current_build(options.build, given);
-  std::map<fs::path, std::vector<core::result>> by_folder;
-  bool matched = false;
-  for (const auto& target : tree.targets) {
-    const auto tests = tests_matching(target, wanted);
-    matched |= !tests.empty();
-    auto source =
-        std::make_unique<core::worker_source>(given, std::vector{target.executable}, tree.location.source(), true);
-    const auto folder = options.local ? tree.location.local_baselines() : fs::path(target.baselines);
-    for (auto& item : recorder(target, tree.location, options).measure({std::move(source), tests}))
-      by_folder[folder].push_back(std::move(item));
-  }
-  if (!matched)
+  std::size_t runs_wanted = 0;
+  for (const auto& target : tree.targets) runs_wanted += tests_matching(target, wanted).size() * options.runs;
+  if (runs_wanted == 0)
     throw core::input_error(formatted("no perf test in {} matches '{}'", options.build.folder, options.only));
 
+  progress working;
+  std::mutex one_at_a_time;
+  std::size_t runs_over = 0;
+  const auto tell = [&](const std::string& state, std::size_t runs) {
+    const std::lock_guard lock(one_at_a_time);
+    working(state, runs_over += runs, runs_wanted);
+  };
+  core::worker_options how;
+  how.folder = tree.location.source();
+  how.measured = core::revision_at(how.folder);
+
+  results_by_folder by_folder;
+  for (const auto& target : tree.targets) {
+    if (core::deferred_signals::is_pending()) break;
+    const auto shares = share_for_each_gpu(target, tests_matching(target, wanted), given);
+    std::vector<std::future<std::vector<core::result>>> running;
+    for (std::size_t gpu = 0; gpu < shares.size(); ++gpu) {
+      how.gpu = shares.size() > 1 ? std::optional(gpu) : std::nullopt;
+      running.push_back(std::async(std::launch::async, [&, gpu, how] {
+        recorder on_one_device(target, tree.location, options, given, tell);
+        try {
+          on_one_device.measure(shares[gpu], how);
+        } catch (const core::interrupted&) {
+          // What it has finished is still good.
+        }
+        return on_one_device.take_finished();
+      }));
+    }
+    const auto folder = options.local ? tree.location.local_baselines() : fs::path(target.baselines);
+    for (auto& share : running) {
+      for (auto& item : share.get()) by_folder[folder].push_back(std::move(item));
+    }
+  }
+  return by_folder;
+}
+
+int write(const results_by_folder& by_folder, const record_options& options, const core::settings& given) {
+  for (const auto& item : by_folder) require_one_model(item.second, given);
   int status = gate_holds;
   for (const auto& [folder, measured] : by_folder) {
     std::set<std::string> devices;
@@ -112,6 +99,21 @@ int record(const record_options& options, const core::settings& given) {
     status = std::max(status, write_baselines(measured, folder, options.write, !options.only.empty(), given.policy));
   }
   return status;
+}
+
+}  // namespace
+
+int record(const record_options& options, const core::settings& given) {
+  const auto tree = read_current_build(options.build, given);
+  std::optional<core::deferred_signals> until_written(std::in_place);
+  const auto by_folder = measure(tree, options, given);
+  if (!core::deferred_signals::is_pending()) {
+    until_written.reset();
+    return write(by_folder, options, given);
+  }
+  write(by_folder, options, given);
+  std::cout << "The recording was interrupted. Tests that had all their runs are kept." << std::endl;
+  return gate_fails;
 }
 
 }  // namespace cugate::cli

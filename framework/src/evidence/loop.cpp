@@ -54,6 +54,7 @@ void evidence_pool::add(const identity& test, std::vector<result> taken) {
       return one.id == earlier.id && one.device == earlier.device && !one.runs().empty();
     });
     if (same != taken.end()) {
+      earlier.seconds += same->seconds;
       pool(earlier, *same);
     } else {
       earlier.state = failed{"it could not be measured again in a fresh process: " + why_not};

@@ -1,7 +1,8 @@
 #include "evidence/worker.hpp"
 
 #include <algorithm>
-#include <set>
+#include <iterator>
+#include <utility>
 
 #include "formats/inputs.hpp"
 #include "formats/inventory_file.hpp"
@@ -13,6 +14,7 @@ namespace cugate::core {
 namespace {
 
 constexpr const char* not_run = "the test did not run";
+constexpr const char* passed_alone = "it passed alone, but not in one process with other tests: ";
 
 command steered(std::vector<std::string> words, mode purpose, const fs::path& output) {
   command call{std::move(words), {{mode_variable, name_of(purpose)}, {output_variable, output.string()}}};
@@ -23,6 +25,27 @@ command steered(std::vector<std::string> words, mode purpose, const fs::path& ou
     call.variables[name] = std::nullopt;
   }
   return call;
+}
+
+std::size_t tests_started(const fs::path& results) {
+  std::error_code not_yet;
+  const fs::directory_iterator target(results, not_yet);
+  if (target == fs::directory_iterator()) return 0;
+  return static_cast<std::size_t>(std::distance(fs::directory_iterator(*target, not_yet), {}));
+}
+
+bool did_not_start(const result& one) {
+  return (one.failure() != nullptr && starts_with(one.failure()->why, not_run)) ||
+         (one.skip() != nullptr && one.skip()->why == never_started);
+}
+
+const failed* first_failure(const std::vector<result>& results) {
+  const auto found = std::find_if(results.begin(), results.end(), [](const result& one) { return one.failure(); });
+  return found == results.end() ? nullptr : found->failure();
+}
+
+void append(std::vector<result>& all, std::vector<result> more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
 }  // namespace
@@ -44,6 +67,8 @@ inventory inventory_of(const fs::path& executable, const settings& given) {
   return parse_inventory(read_file(answer), executable.string());
 }
 
+bool tells_of_company(const std::string& warning) { return starts_with(warning, passed_alone); }
+
 result result_for_test(const test_case& test) {
   result whole;
   whole.name = whole.test_case = test.name;
@@ -51,10 +76,15 @@ result result_for_test(const test_case& test) {
   return whole;
 }
 
-worker_source::worker_source(settings given, std::vector<std::string> program, fs::path folder, bool shuffled)
-    : given_(std::move(given)), program_(std::move(program)), folder_(std::move(folder)), shuffled_(shuffled) {}
+struct worker_source::report {
+  std::map<std::string, std::vector<result>> results;  // by test, and never none
+  std::optional<std::string> fault;                    // why a process that must end well did not
+};
 
-std::vector<result> worker_source::run(const std::vector<test_case>& tests, mode purpose) {
+worker_source::worker_source(settings given, std::vector<std::string> program, worker_options options)
+    : given_(std::move(given)), program_(std::move(program)), options_(std::move(options)) {}
+
+worker_source::report worker_source::run(const std::vector<test_case>& tests, mode purpose) {
   const scratch_folder scratch;
   const auto results_folder = scratch.path() / "results";
   fs::create_directory(results_folder);
@@ -67,48 +97,97 @@ std::vector<result> worker_source::run(const std::vector<test_case>& tests, mode
 
   auto call = steered(program_, purpose, results_folder);
   call.words.push_back("--gtest_flagfile=" + (scratch.path() / "flags").string());
-  if (shuffled_)
+  if (options_.shuffled)
     call.words.insert(call.words.end(),
                       {"--gtest_shuffle", formatted("--gtest_random_seed={}", ++processes_ % 99'999 + 1)});
-  call.folder = folder_;
+  call.folder = options_.folder;
+  if (options_.screening) call.variables[screening_variable] = "1";
+  if (options_.measured) call.variables[revision_variable] = options_.measured->text();
+  if (options_.gpu) call.variables[assignment_variable] = formatted("id:{},slots:1", *options_.gpu);
+  if (options_.on_progress) call.meanwhile = [&] { options_.on_progress(tests_started(results_folder)); };
   // The worker's own watchdog and its limit on waiting for the GPU come first; this is for when they cannot.
   call.timeout = std::chrono::hours(1) + given_.timeout * static_cast<long>(tests.size() + 1);
   const auto ended = run_process(call);
+  if (deferred_signals::is_pending()) throw interrupted();
 
-  auto results = read_results({results_folder}, given_);
-  std::set<std::string> answered;
-  for (auto& one : results) {
-    answered.insert(one.test_case);
+  report seen;
+  if (options_.must_end_well && purpose == mode::measure &&
+      !(ended.succeeded() && fs::exists(results_folder / end_marker)))
+    seen.fault = "its process failed or left outside the test, as in a suite's set-up or tear-down: it " +
+                 ended.ending_and_cause();
+  for (auto& one : read_results({results_folder}, given_)) {
     if (one.failure() != nullptr && one.failure()->why == unfinished_error) {
       one.state = failed{"its process " + ended.ending_and_cause()};
     }
+    auto& of_its_test = seen.results[one.test_case];
+    of_its_test.push_back(std::move(one));
   }
   for (const auto& test : tests) {
-    if (answered.count(test.name) != 0) continue;
-    results.emplace_back(result_for_test(test)).state =
+    if (seen.results.count(test.name) != 0) continue;
+    seen.results[test.name].emplace_back(result_for_test(test)).state =
         failed{formatted("{}: its process {}", not_run, ended.ending_and_cause())};
+  }
+  return seen;
+}
+
+std::vector<result> worker_source::run_each(const std::vector<test_case>& tests, mode purpose) {
+  std::vector<result> results;
+  for (auto waiting = tests; !waiting.empty();) {
+    auto seen = run(waiting, purpose);
+    std::vector<test_case> finished, broken, unstarted;
+    for (const auto& test : waiting) {
+      const auto& own = seen.results.at(test.name);
+      const auto* failure = first_failure(own);
+      const bool is_its_fault = failure != nullptr && !(seen.fault && failure->why == failed_afterwards);
+      (did_not_start(own.front()) ? unstarted : is_its_fault ? broken : finished).push_back(test);
+    }
+    if (unstarted.size() == waiting.size() || (seen.fault && broken.empty())) {
+      append(results, run_suites_apart(waiting, std::move(seen), purpose));
+      break;
+    }
+    bool is_explained = !seen.fault;
+    for (const auto& test : broken) {
+      auto& own = seen.results.at(test.name);
+      if (waiting.size() > 1) own = run_alone(test, first_failure(own)->why, purpose);
+      is_explained |= first_failure(own) != nullptr;
+      append(results, std::move(own));
+    }
+    // Otherwise a failure that is now forgiven may have hidden one outside the tests.
+    for (const auto& test : finished) {
+      if (is_explained) {
+        append(results, std::move(seen.results.at(test.name)));
+      } else {
+        unstarted.push_back(test);
+      }
+    }
+    waiting = std::move(unstarted);
   }
   return results;
 }
 
-std::vector<result> worker_source::run_each(const std::vector<test_case>& tests, mode purpose) {
-  auto results = run(tests, purpose);
-  if (tests.size() == 1) return results;
-  std::map<std::string, std::string> errors;
-  for (const auto& one : results) {
-    if (one.failure() != nullptr) errors.emplace(one.test_case, one.failure()->why);
+std::vector<result> worker_source::run_alone(const test_case& test, const std::string& error_in_company, mode purpose) {
+  auto results = run_each({test}, purpose);
+  for (auto& one : results) {
+    if (purpose == mode::measure && one.failure() == nullptr) one.warnings.push_back(passed_alone + error_in_company);
   }
-  const auto is_void = [&errors](const result& one) { return errors.count(one.test_case) != 0; };
-  results.erase(std::remove_if(results.begin(), results.end(), is_void), results.end());
-  for (const auto& test : tests) {
-    const auto error = value_in(errors, test.name);
-    if (!error) continue;
-    for (auto& again : run({test}, purpose)) {
-      if (purpose == mode::measure && again.failure() == nullptr && !starts_with(*error, not_run)) {
-        again.warnings.push_back("it passed alone, but not in one process with other tests: " + *error);
-      }
-      results.push_back(std::move(again));
-    }
+  return results;
+}
+
+// What goes wrong outside every test belongs to a suite's set-up or tear-down, or to the whole executable.
+std::vector<result> worker_source::run_suites_apart(const std::vector<test_case>& tests, report together,
+                                                    mode purpose) {
+  std::map<std::string, std::vector<test_case>> suites;
+  for (const auto& test : tests) suites[test.name.substr(0, test.name.find('.'))].push_back(test);
+  std::vector<result> results;
+  if (suites.size() > 1) {
+    for (const auto& suite : suites) append(results, run_each(suite.second, purpose));
+    if (together.fault && first_failure(results) == nullptr)
+      results.front().warnings.push_back(passed_alone + *together.fault);
+    return results;
+  }
+  for (const auto& test : tests) append(results, std::move(together.results.at(test.name)));
+  for (auto& one : results) {
+    if (together.fault && one.failure() == nullptr) one.state = failed{*together.fault};
   }
   return results;
 }

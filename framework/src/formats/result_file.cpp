@@ -130,6 +130,7 @@ void write_judged(json& object, const judged& item) {
     put(object, "required", skip->required);
   }
   if (measured.limit) object["limit"] = *measured.limit;
+  put(object, "wants_counters", measured.wants_counters);
   put(object, "warnings", measured.warnings);
   put(object, "lacked", measured.lacked);
   put(object, "command", measured.program);
@@ -154,6 +155,7 @@ result read_result(const field& unnamed) {
   read.file = object.text_or("file");
   if (const auto line = object.find("line")) read.line = static_cast<int>(line->integer());
   read.seconds = object.optional_non_negative("cost_s").value_or(0);
+  read.wants_counters = object.flag_or_false("wants_counters");
   read.rerun = object.text_or("rerun");
   if (auto limit = object.text_or("limit"); !limit.empty()) read.limit = std::move(limit);
   for (const auto& warning : object.items_at("warnings")) read.warnings.push_back(warning.text());

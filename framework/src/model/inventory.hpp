@@ -12,6 +12,9 @@ struct test_case {
   identity id;       // with no label
 };
 
+/// Which cases share a CTest test, and so their processes.
+enum class grouping { test, suite, target };
+
 /// What a test executable says about itself, without running a test or touching a GPU.
 struct inventory {
   std::string executable;
@@ -19,6 +22,21 @@ struct inventory {
   std::string baselines;
   bool needs_gpu = false;
   std::vector<test_case> tests;  // the enabled ones
+  core::grouping grouping = grouping::test;
+};
+
+/// One CTest test that stands for many cases.
+struct case_group {
+  std::string name;
+  std::string members;  // see members_text()
+  double seconds = 0;   // an estimate, by which CTest starts the longest first; 0 if none was made
+};
+
+/// What one executable adds to a CTest run.
+struct ctest_plan {
+  std::vector<test_case> tests;
+  std::vector<case_group> groups;
+  std::string shard_loads;  // for the next executable
 };
 
 }  // namespace cugate::core

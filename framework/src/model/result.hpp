@@ -45,6 +45,7 @@ struct result : description {
   std::map<std::string, double> counters;  // notes, which are not judged
   std::vector<std::string> warnings;
   std::vector<std::string> lacked;  // evidence that could not be collected, and why
+  bool wants_counters = false;      // its test asks for them; only a worker passes this on
 
   std::string test_case;  // GoogleTest's full name
   std::string file;

@@ -37,15 +37,14 @@ void ctest_run::begin(const build_location& tree, const std::string& id, long ow
   require_none(tree, owner);
   for (const auto& folder : {folder_in(tree), tree.results(), tree.summary()}) fs::remove_all(folder);
   fs::create_directories(tree.results());
-  write_file(folder_in(tree) / "state",
-             formatted("#{}\n{}{}\n{}\n{}\n{}\n", id, measured.dirty ? '+' : '=', measured.commit, owner,
-                       start_time_of(owner).value_or("unknown"), tree.build().string()));
+  write_file(folder_in(tree) / "state", formatted("#{}\n{}\n{}\n{}\n{}\n", id, measured.text(), owner,
+                                                  start_time_of(owner).value_or("unknown"), tree.build().string()));
 }
 
 std::optional<ctest_run> ctest_run::find(const build_location& tree, const std::string& id) {
   const auto state = state_in(tree);
   if (state[0] != '#' + id) return std::nullopt;
-  return ctest_run(folder_in(tree), {state[1].substr(1), state[1].front() == '+'});
+  return ctest_run(folder_in(tree), revision::from_text(state[1]));
 }
 
 void ctest_run::note_start(const std::string& test) const { write_file(start_marker(folder_, test), test); }

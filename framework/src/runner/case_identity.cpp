@@ -110,4 +110,14 @@ bool is_disabled(const detail::test_info& test) {
   return contains('/' + test.suite, "/DISABLED_") || contains('/' + test.name, "/DISABLED_");
 }
 
+std::vector<detail::test_info> with_members_selected(std::vector<detail::test_info> tests, const std::string& members) {
+  std::set<std::string> enabled;
+  for (const auto& test : tests) {
+    if (!is_disabled(test)) enabled.insert(full_name(test));
+  }
+  const auto chosen = parse_members(members, enabled);
+  for (auto& test : tests) test.selected = chosen.count(full_name(test)) != 0;
+  return tests;
+}
+
 }  // namespace cugate::core

@@ -18,4 +18,7 @@ std::map<std::string, std::string> cases_unfit_for_baselines(const std::string& 
 
 bool is_disabled(const detail::test_info& test);
 
+/// Selects exactly the members of a group, whatever GoogleTest's filter chose. See members_text().
+std::vector<detail::test_info> with_members_selected(std::vector<detail::test_info> tests, const std::string& members);
+
 }  // namespace cugate::core

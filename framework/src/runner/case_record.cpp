@@ -32,6 +32,8 @@ case_record::case_record(const detail::target_info& target, const build_location
   whole_.rerun = formatted("{}ctest --test-dir {}{} --output-on-failure{}", given.as_command_prefix(),
                            shell_word(display_path(tree.build())), config_option(target.config),
                            only_test_option(given.ctest_name.value_or(test_.name)));
+  if (grouping_named(target.group) != grouping::test)  // CTest knows only its group
+    whole_.rerun = given.as_command_prefix() + program_;
 }
 
 std::string case_record::path_of(const std::string& file) const {

@@ -35,4 +35,15 @@ std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, c
   return findings;
 }
 
+void print_findings(std::vector<detail::finding> findings) {
+  constexpr std::size_t most_in_full = 20;
+  std::stable_partition(findings.begin(), findings.end(), [](const detail::finding& found) { return found.fails; });
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    const auto& found = findings[i];
+    const auto shown = i < most_in_full ? std::string::npos : found.message.find('\n');
+    std::cout << found.file << ':' << found.line << ": " << found.message.substr(0, shown) << '\n';
+  }
+  std::cout.flush();
+}
+
 }  // namespace cugate::core

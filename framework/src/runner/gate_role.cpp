@@ -5,8 +5,10 @@
 #include "comparison/judge.hpp"
 #include "formats/inventory_file.hpp"
 #include "project/ctest_run.hpp"
-#include "runner/case_judge.hpp"
+#include "runner/case_identity.hpp"
 #include "runner/findings.hpp"
+#include "runner/gpu_slot.hpp"
+#include "runner/group_judge.hpp"
 #include "runner/process_guards.hpp"
 #include "runner/result_keeper.hpp"
 #include "runner/role.hpp"
@@ -20,30 +22,40 @@ class gate final : public role {
   gate(session& tests, std::vector<std::string> program)
       : tests_(tests),
         run_(is_for_ctest() ? ctest_run::find(tests.tree, tests.given.ctest_run) : std::nullopt),
-        judge_(tests, std::move(program), run_ ? std::optional(run_->folder()) : std::nullopt),
+        judge_(tests, std::move(program), run_ && !is_group() ? std::optional(run_->folder()) : std::nullopt),
         keeper_(tests.tree.results(), tests.target.name) {}
 
   std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
     const auto is_selected = [](const detail::test_info& test) { return test.selected; };
-    if (is_for_ctest() && std::count_if(tests.begin(), tests.end(), is_selected) > 1) {
+    if (is_for_ctest() && !is_group() && std::count_if(tests.begin(), tests.end(), is_selected) > 1) {
       throw input_error(
           "GoogleTest's filter cannot tell this test from another, for a '-', ':', '*' or '?' in its name; rename it");
     }
     if (!run_) ctest_run::require_none(tests_.tree);
     // Shards of one executable share the folder, and each clears its own tests.
     if (!is_for_ctest() && !tests_.given.sharded) keeper_.clear();
-    tests_.select(tests, run_ ? run_->measured() : revision_at(tests_.tree.source()));
+    tests_.select(is_group() ? with_members_selected(tests, *tests_.given.group) : tests,
+                  run_ ? run_->measured() : revision_at(tests_.tree.source()));
+    if (is_group()) {  // its workers take the GPU, so that this process need not start CUDA
+      if (tests_.target.gpu != nullptr) use_assigned_gpu(tests_.given);
+      judge_apart(tests_.take_waiting());
+      return end(0);
+    }
     if (const auto why = tests_.take_gpu()) {
       skip_waiting(*why);
       return end(0);
     }
     // Such a GPU takes one context, so this process must leave it to those that confirm.
     if (tests_.target.gpu == nullptr || !tests_.target.gpu->is_exclusive()) return std::nullopt;
-    judge_waiting_apart();
+    for (const auto& record : tests_.take_waiting()) judge_apart({record});
     return end(0);
   }
 
-  void begin_test(const detail::test_info& test) override { start(tests_.start(test)); }
+  void begin_test(const detail::test_info& test) override {
+    const auto& record = tests_.start(test);
+    refuse_retry_of(record);
+    keeper_.start(record.whole());
+  }
 
   std::vector<detail::finding> end_test(const detail::test_ending& ending) override {
     auto measured = tests_.finish(ending);
@@ -75,34 +87,39 @@ class gate final : public role {
 
  private:
   bool is_for_ctest() const { return tests_.given.mode == mode::ctest; }
+  bool is_group() const { return is_for_ctest() && tests_.given.group; }
 
-  void start(const case_record& record) {
+  void refuse_retry_of(const case_record& record) const {
     if (run_ && keeper_.holds_failure_of(record.test().name)) {
       std::cout << "cugate: " << record.test().name
                 << " already failed in this CTest run, and a retry does not overrule that\n";
       run_->note_end(tests_.given.ctest_name.value_or(""));
       std::exit(1);
     }
-    keeper_.start(record.whole());
   }
 
   std::vector<detail::finding> conclude(const case_record& record, const std::vector<judged>& items,
-                                        const detail::test_ending& ending) {
-    keeper_.store(record.test().name, items);
+                                        const detail::test_ending& ending,
+                                        std::optional<double> seconds = std::nullopt) {
+    keeper_.store(record.test().name, items, seconds);
     auto findings = report_verdicts(items, ending);
     for (auto& found : findings) found.file = record.path_of(found.file);
     all_skipped_ &= ending.skip || !findings.empty();
     return findings;
   }
 
-  void judge_waiting_apart() {
-    stop_watchdog();
-    for (const auto& record : tests_.take_waiting()) {
-      start(record);
-      for (const auto& found : conclude(record, judge_.judge_apart(record), {})) {
-        std::cout << found.file << ':' << found.line << ": " << found.message << '\n';
-      }
+  void judge_apart(const std::vector<case_record>& records) {
+    stop_watchdog();  // each worker has its own
+    for (const auto& record : records) refuse_retry_of(record);
+    for (const auto& record : records) keeper_.start(record.whole());
+    const auto answers = judge_group(judge_, records);
+    std::vector<detail::finding> findings;
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      const auto seconds = is_group() ? std::optional(answers[i].seconds) : std::nullopt;
+      for (auto& found : conclude(records[i], answers[i].items, {}, seconds)) findings.push_back(std::move(found));
     }
+    print_findings(std::move(findings));
+    tests_.resume();
   }
 
   void skip_waiting(const std::string& why) {

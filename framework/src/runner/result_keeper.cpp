@@ -20,12 +20,12 @@ void result_keeper::start(result whole) {
   replace(test, {judge_against(std::move(whole), {}, {})});
 }
 
-void result_keeper::store(const std::string& test, std::vector<judged> items) {
+void result_keeper::store(const std::string& test, std::vector<judged> items, std::optional<double> seconds) {
   const auto now = std::chrono::steady_clock::now();
   const std::chrono::duration<double> cost = now - std::exchange(started_, now);
   stored_ = true;
   for (auto& item : items) {
-    item.result.seconds = cost.count();
+    item.result.seconds = seconds.value_or(cost.count());
     failed_ |= item.verdict.fails;
     compared_ |= item.verdict.comparison.has_value();
   }

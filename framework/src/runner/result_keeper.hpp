@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,8 @@ class result_keeper {
   bool holds_failure_of(const std::string& test) const;
   /// Replaces the test's results with an error, which stays if store() is never reached.
   void start(result whole);
-  /// Replaces the test's results with these.
-  void store(const std::string& test, std::vector<judged> items);
+  /// Replaces the test's results with these. By default it has cost the time since the last call of either.
+  void store(const std::string& test, std::vector<judged> items, std::optional<double> seconds = std::nullopt);
 
   bool any_stored() const { return stored_; }
   bool any_failed() const { return failed_; }

@@ -6,6 +6,7 @@
 #include <cugate/detail/runner.hpp>
 
 #include "formats/inventory_file.hpp"
+#include "project/ctest_plan.hpp"
 #include "project/ctest_run.hpp"
 #include "runner/case_identity.hpp"
 #include "runner/process_guards.hpp"
@@ -50,7 +51,9 @@ runner::runner(target_info target, std::vector<std::string> program)
     : state_(new state{{std::move(target), core::process_settings()}, nullptr}) {
   state_->role = role_for(state_->tests, std::move(program));
   // They are meant for this process, and not for one that a test starts.
-  for (const char* name : {core::mode_variable, core::output_variable, core::test_variable}) unsetenv(name);
+  for (const char* name : {core::mode_variable, core::output_variable, core::test_variable, core::group_variable,
+                           core::revision_variable, core::screening_variable})
+    unsetenv(name);
 }
 
 runner::~runner() = default;
@@ -61,13 +64,18 @@ bool runner::is_listing() const {
 
 void runner::list(const std::vector<test_info>& tests) const {
   const auto& own = state_->tests;
-  core::inventory listed{
-      core::own_executable(), own.target.name, own.tree.of(own.target.baselines), own.target.gpu != nullptr, {}};
+  core::inventory listed{core::own_executable(),
+                         own.target.name,
+                         own.tree.of(own.target.baselines),
+                         own.target.gpu != nullptr,
+                         {},
+                         core::grouping_named(own.target.group)};
   for (const auto& test : tests) {
     if (!core::is_disabled(test)) listed.tests.push_back(core::identify(own.target.name, test));
   }
-  core::write_file(own.given.output,
-                   own.given.mode == mode::list ? core::inventory_text(listed) : core::ctest_calls(listed));
+  core::write_file(own.given.output, own.given.mode == mode::list
+                                         ? core::inventory_text(listed)
+                                         : core::ctest_calls(core::plan_for_ctest(listed, own.given)));
 }
 
 std::optional<int> runner::begin(const std::vector<test_info>& tests) {

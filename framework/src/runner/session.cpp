@@ -30,6 +30,7 @@ session::session(detail::target_info built, const settings& read)
     : target(std::move(built)), given(read), tree(location_of(target)) {}
 
 void session::select(const std::vector<detail::test_info>& tests, const revision& measured) {
+  measured_ = measured;
   const auto unfit = cases_unfit_for_baselines(target.name, tests);
   for (const auto& test : tests) {
     if (!test.selected) continue;
@@ -75,6 +76,7 @@ registered session::finish(const detail::test_ending& ending) {
   in_test_ = false;
   auto& record = latest_.value();
   record.note_ending(ending);
+  left_cuda_error_ |= cuda_error.has_value();
   if (cuda_error) record.note_error(*cuda_error);
   record.adopt(measured.results);
   return measured;

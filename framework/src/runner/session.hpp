@@ -38,9 +38,12 @@ class session {
   /// Notes on GPU runs that another process is using the device, if one is.
   void check_load(std::vector<result>& results) const;
 
+  const revision& measured() const { return measured_; }
   /// The test that started last.
   std::optional<case_record>& latest() { return latest_; }
   bool is_in_test() const { return in_test_; }
+  /// Whether a test has left a CUDA error, which may make those that are still waiting fail too.
+  bool is_spoiled_for_others() const { return left_cuda_error_ && !waiting_.empty(); }
   /// The selected tests that have not started, and now never will.
   std::vector<case_record> take_waiting();
 
@@ -48,12 +51,10 @@ class session {
   std::map<std::string, case_record> selected_;
   std::map<std::string, case_record> waiting_;
   std::optional<case_record> latest_;
+  revision measured_;
   bool in_test_ = false;
+  bool left_cuda_error_ = false;
   std::unique_ptr<file_lock> gpu_lock_;
 };
-
-constexpr const char* never_started = "the test did not run, as when a global Environment skips or fails";
-constexpr const char* failed_afterwards =
-    "its executable failed after the test, as in TearDownTestSuite or a global Environment";
 
 }  // namespace cugate::core

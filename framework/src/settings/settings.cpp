@@ -50,6 +50,26 @@ std::chrono::seconds read_timeout() {
   return std::chrono::seconds(static_cast<long>(seconds));
 }
 
+std::size_t count_in(const std::string& text) {
+  const auto count = parse_integer(text).value_or(0);
+  return count >= 1 && count <= 1000 ? static_cast<std::size_t>(count) : 0;
+}
+
+shard read_shard() {
+  const auto text = variable("CUGATE_SHARD").value_or("1/1");
+  const auto slash = text.find('/');
+  const shard read{count_in(text.substr(0, slash)), slash == std::string::npos ? 0 : count_in(text.substr(slash + 1))};
+  if (read.number == 0 || read.number > read.count)
+    throw input_error(formatted("CUGATE_SHARD is '{}'; use 2/4 for the second of four, with at most 1000", text));
+  return read;
+}
+
+std::size_t read_gpus() {
+  const auto text = variable("CUGATE_GPUS").value_or("1");
+  if (count_in(text) == 0) throw input_error(formatted("CUGATE_GPUS is '{}'; use a count from 1 to 1000", text));
+  return count_in(text);
+}
+
 mode read_mode() {
   auto asked = mode::direct;
   for (std::size_t i = 0; i < mode_names.size(); ++i) {
@@ -78,11 +98,17 @@ settings read_settings() {
   read.timeout = read_timeout();
   // Not TMPDIR, which differs between the very jobs that must exclude each other.
   read.lock_folder = variable("CUGATE_LOCK_DIR").value_or("/tmp");
+  read.shard = read_shard();
+  read.gpus = read_gpus();
 
   read.mode = read_mode();
   read.output = variable(output_variable).value_or("");
   read.ctest_run = variable("CUGATE_INTERNAL_RUN").value_or("");
   read.ctest_name = variable(test_variable);
+  read.group = variable(group_variable);
+  read.shard_loads = variable("CUGATE_INTERNAL_LOADS").value_or("");
+  read.revision = variable(revision_variable);
+  read.screening = variable(screening_variable).has_value();
   read.locked_gpu = variable(lock_variable);
   read.gpu_assignment = variable(assignment_variable);
   read.visible_gpus = variable("CUDA_VISIBLE_DEVICES");

@@ -13,7 +13,7 @@ namespace cugate::core {
 /// Why a test executable was started.
 enum class mode {
   direct,    // by a person
-  ctest,     // for one test
+  ctest,     // for one test, or one group
   profile,   // to run each body once under a profiler
   measure,   // to take one more run for a parent, which judges
   diagnose,  // to list kernels and count their work for a parent
@@ -26,10 +26,18 @@ enum class mode {
 constexpr const char* mode_variable = "CUGATE_INTERNAL_MODE";
 constexpr const char* output_variable = "CUGATE_INTERNAL_OUTPUT";
 constexpr const char* test_variable = "CUGATE_INTERNAL_TEST";
+constexpr const char* group_variable = "CUGATE_INTERNAL_GROUP";
+constexpr const char* revision_variable = "CUGATE_INTERNAL_REVISION";
+constexpr const char* screening_variable = "CUGATE_INTERNAL_SCREENING";
 constexpr const char* lock_variable = "CUGATE_INTERNAL_LOCKED";
 constexpr const char* assignment_variable = "CTEST_RESOURCE_GROUP_0_GPUS";
 
 const char* name_of(mode purpose);
+
+struct shard {
+  std::size_t number = 1;
+  std::size_t count = 1;
+};
 
 struct settings {
   core::policy policy;
@@ -37,11 +45,17 @@ struct settings {
   std::optional<std::string> against;  // a git revision
   std::chrono::seconds timeout{300};
   std::filesystem::path lock_folder;
+  core::shard shard;
+  std::size_t gpus = 1;  // how many to spread the work over
 
   core::mode mode = mode::direct;
   std::filesystem::path output;               // the file to list to, or the folder for a worker's results
   std::string ctest_run;                      // made up each time that CTest starts
   std::optional<std::string> ctest_name;      // of the test that CTest asked for
+  std::optional<std::string> group;           // its cases, if it is a group
+  std::string shard_loads;                    // what the targets that CTest listed earlier gave each shard
+  std::optional<std::string> revision;        // as a worker's parent found it
+  bool screening = false;                     // a worker's parent will keep only the runs that pass
   std::optional<std::string> locked_gpu;      // whose lock an ancestor holds
   std::optional<std::string> gpu_assignment;  // by CTest's resource spec: id:0,slots:1
   std::optional<std::string> visible_gpus;

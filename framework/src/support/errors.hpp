@@ -10,4 +10,10 @@ class input_error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A signal is waiting to end the process, which may first save what it has. See deferred_signals.
+class interrupted : public std::runtime_error {
+ public:
+  interrupted() : std::runtime_error("interrupted") {}
+};
+
 }  // namespace cugate::core

@@ -81,7 +81,8 @@ process_result run_process(const command& to_run) {
   });
   const auto deadline = std::chrono::steady_clock::now() + to_run.timeout;
   bool late = false;
-  while (ended.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) {
+  for (int waits = 1; ended.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout; ++waits) {
+    if (to_run.meanwhile && waits % 5 == 0) to_run.meanwhile();
     late = std::chrono::steady_clock::now() > deadline;
     if (late || deferred_signals::is_pending()) kill(child, SIGKILL);
   }

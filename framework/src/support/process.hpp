@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,7 +14,8 @@ struct command {
   std::vector<std::string> words;                               // the program, looked up on PATH, and its arguments
   std::map<std::string, std::optional<std::string>> variables;  // set, or with no value removed
   std::chrono::seconds timeout{600};
-  std::string folder{};  // to run in; by default ours
+  std::string folder{};               // to run in; by default ours
+  std::function<void()> meanwhile{};  // called a few times a second while it runs
 };
 
 struct process_result {

@@ -5,7 +5,7 @@ import pytest
 
 pytest.register_assert_rewrite("cugate_build", "outside_project")
 
-from cugate_build import CugateBuild, git  # noqa: E402
+from cugate_build import SOURCE, CugateBuild, git  # noqa: E402
 from outside_project import STEADY, Project  # noqa: E402
 
 
@@ -20,7 +20,7 @@ def new_tree(cugate, tmp_path_factory):
     folder = tmp_path_factory.mktemp("outside")
     prefix = cugate.install_and_move(folder)
     source = shutil.copytree(Path(__file__).parent / "project", folder / "Ann's project")
-    (source / ".gitignore").write_text("/build/\n/base/\n/shapes/\n")
+    (source / ".gitignore").write_text("/build/\n/base/\n/shapes/\n/groups/\n")
     git(source, "init", "--initial-branch=main")
     git(source, "add", "--all")
     git(source, "commit", "--message", "start")
@@ -31,6 +31,18 @@ def new_tree(cugate, tmp_path_factory):
 @pytest.fixture(scope="session")
 def main_tree(new_tree):
     return new_tree("build").build()
+
+
+@pytest.fixture(scope="session")
+def tree_of_groups(new_tree):
+    return new_tree("groups").build(f"-DCUGATE_SOURCES={SOURCE / 'framework/src'}")
+
+
+@pytest.fixture
+def grouped(tree_of_groups, tmp_path):
+    """`suites` has GROUP suite. `whole` has GROUP target, and takes itself for a target with a GPU."""
+    tree_of_groups.reset().variables = {"CUGATE_LOCK_DIR": tmp_path, "CUDA_VISIBLE_DEVICES": "0"}
+    return tree_of_groups
 
 
 @pytest.fixture

@@ -106,6 +106,10 @@ class Project:
         """How many ran the test during the last command."""
         return self.log.read_text().split().count(f"{program}:{test}")
 
+    def all_processes(self):
+        """For each that measured during the last command, the GPUs that it saw."""
+        return re.findall("^process:(.*)$", self.log.read_text(), re.MULTILINE)
+
     def gate(self, *options, **variables):
         words = [self.cugate.ctest, "--test-dir", self.tree.name, "-L", "perf", "--output-on-failure", *options]
         return GateRun.of(self.run(*words, status=None, **variables), self.tree)

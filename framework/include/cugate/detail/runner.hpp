@@ -22,6 +22,7 @@ struct target_info {
   std::string tool;
   gpu_services* gpu;  // null for a HOST target
   std::string executable{};
+  std::string group{};  // "suite" or "target", if its cases share processes
 };
 
 /// Runs before any static initialiser of the executable, so that those have a time limit too.

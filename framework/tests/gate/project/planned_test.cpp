@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cugate/cugate.hpp>
 #include <filesystem>
 #include <fstream>
@@ -30,13 +31,17 @@ std::string program() {
 
 std::size_t count_process(const std::string& test) {
   const auto entry = program() + ':' + test;
+  note_process();
   std::ofstream(setting("PROCESS_LOG"), std::ios::app) << entry << '\n';
   std::ifstream log(setting("PROCESS_LOG"));
   return static_cast<std::size_t>(std::count(std::istream_iterator<std::string>(log), {}, entry));
 }
 
+bool heated = false;
+
 void measure(const std::string& kind, double us) {
   using cugate::host::hot;
+  if (kind == "sensitive") return measure("time", heated ? 2 * us : us);
   if (kind == "time") return EXPECT_NO_REGRESSION(hot(taking(us)));
   if (kind == "second") return EXPECT_NO_REGRESSION(hot(taking(us)).label("second"));
   if (kind == "advisory") return EXPECT_NO_REGRESSION(hot(taking(us)).label("shaky").advisory("shared machine"));
@@ -58,6 +63,10 @@ void act(const std::string& kind) {
   if (kind == "crash") std::abort();
   if (kind == "exit") std::exit(0);
   if (kind == "vanish") _exit(0);
+  if (kind == "heat") heated = true;  // for the rest of the process
+  if (kind == "fragile" && heated) std::abort();
+  if (kind == "spoil") setenv("SPOILED", "1", 1);  // see pretend_gpu.cpp
+  if (kind == "interrupt") kill(getppid(), SIGINT);
   if (kind == "hang") pause();
   if (kind == "skip") skip();  // leaves only that helper, so later steps still run
   if (kind == "marker") std::cout << "[  SKIPPED ] says the code under test" << std::endl;

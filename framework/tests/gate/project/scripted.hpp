@@ -4,12 +4,23 @@
 #include <cstdlib>
 #include <cugate/assertions.hpp>
 #include <cugate/host.hpp>
+#include <fstream>
 #include <memory>
+#include <mutex>
 #include <string>
 
 inline std::string setting(const std::string& name, const std::string& otherwise = "") {
   const char* value = std::getenv(name.c_str());
   return value != nullptr ? value : otherwise;
+}
+
+/// Once for each process, adds the GPUs that it can see to the file that PROCESS_LOG names.
+inline void note_process() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    std::ofstream(setting("PROCESS_LOG"), std::ios::app)
+        << (setting("DIAGNOSING").empty() ? "process:" : "diagnosis:") + setting("CUDA_VISIBLE_DEVICES") + '\n';
+  });
 }
 
 class scripted_timer final : public cugate::timer {

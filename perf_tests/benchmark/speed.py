@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Print what the gate costs on this card, and check that a sweep fails on exactly three planted regressions.
+
+It takes a Release build of perf_tests/benchmark/speed, and records its own baselines there:
+
+    cmake -S perf_tests/benchmark/speed -B build-speed -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=<cugate>
+    cmake --build build-speed
+    perf_tests/benchmark/speed.py build-speed --cugate <cugate>/bin/cugate
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+
+class Bench:
+    def __init__(self, build: Path, tool: Path, points: int) -> None:
+        self.build, self.tool, self.points = build, tool, points
+
+    def seconds(self, *command: str | Path, status: int | None = 0, **variables: str) -> float:
+        inherited = {name: value for name, value in os.environ.items() if name not in ("CUGATE_SHARD", "PLANTED")}
+        # A tree that was built elsewhere finds the tool on PATH.
+        path = f"{self.tool.parent}{os.pathsep}{os.environ['PATH']}"
+        settings = inherited | {"PATH": path, "POINTS": str(self.points), "CUGATE_STRICT": "0"} | variables
+        start = time.perf_counter()
+        done = subprocess.run(command, env=settings, capture_output=True, text=True, errors="replace", check=False)
+        seconds = time.perf_counter() - start
+        if status not in (None, done.returncode):
+            sys.exit(f"{command} exited with {done.returncode}:\n{(done.stdout + done.stderr)[-3000:]}")
+        print(f"{seconds:7.2f} s  {' '.join(map(str, command))}", file=sys.stderr, flush=True)
+        return seconds
+
+    def gate(self, target: str, status: int | None = 0, **variables: str) -> float:
+        command = ["ctest", "--test-dir", str(self.build), "-L", "perf", "--output-on-failure", "-R", f"^{target}"]
+        return self.seconds(*command, status=status, **variables)
+
+    def forget(self, target: str) -> None:
+        shutil.rmtree(self.build / "baselines" / target, ignore_errors=True)
+
+    def record(self, target: str) -> float:
+        self.forget(target)
+        tests = "^Sweep" if target == "sweep" else "^(?!Sweep)"
+        return self.seconds(self.tool, "record", "--test-dir", self.build, "-R", tests)
+
+    def gate_new_points(self) -> float:
+        self.forget("sweep")
+        seconds = self.gate("sweep", status=None, CUGATE_STRICT="1")
+        if [item["verdict"] for item in self.results()] != ["no_baseline"] * self.points:
+            sys.exit("the strict run did not measure every new point")
+        return seconds
+
+    def results(self) -> list[dict[str, Any]]:
+        return list(json.loads((self.build / "cugate-summary" / "verdicts.json").read_text())["results"])
+
+    def finds_the_planted(self) -> bool:
+        planted = {self.points // 10, self.points // 2, self.points}
+        seconds = self.gate("sweep", status=None, CUGATE_STRICT="1", PLANTED=",".join(map(str, planted)))
+        failed = {item["axes"]["point"] for item in self.results() if item["fails"]}
+        print(f"\nPlanted at {sorted(planted)}; the gate failed on {sorted(failed)} in {seconds:.1f} s.")
+        return failed == planted
+
+
+def spread(values: list[float], unit: str, digits: int = 1) -> str:
+    return f"{min(values):.{digits}f} to {max(values):.{digits}f} {unit}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--cugate", type=Path, required=True, help="the tool")
+    parser.add_argument("--nvbench", type=Path, help="the program under_nvbench, to time beside the twelve workloads")
+    parser.add_argument("--points", type=int, default=1000)
+    parser.add_argument("--tries", type=int, default=3)
+    options = parser.parse_args()
+    if options.points < 10 or options.tries < 1:
+        parser.error("it needs at least ten points and one try")
+    bench = Bench(options.build.resolve(), options.cugate.resolve(), options.points)
+
+    theirs: list[float] = []
+    twelve: dict[str, list[float]] = defaultdict(list)
+    sweep: dict[str, list[float]] = defaultdict(list)
+    bench.record("twelve")
+    for _ in range(options.tries):
+        if options.nvbench:
+            theirs.append(bench.seconds(options.nvbench.resolve(), "--devices", "0"))
+        twelve["The twelve reference workloads under `ctest -L perf`"].append(bench.gate("twelve"))
+        twelve["The same in one process"].append(bench.seconds(bench.build / "twelve"))
+        new, recording = bench.gate_new_points(), bench.record("sweep")
+        sweep["A point of a cold sweep, under CTest"].append(bench.gate("sweep"))
+        sweep["The same point in one process"].append(bench.seconds(bench.build / "sweep"))
+        sweep["Recording that point"].append(recording)
+        sweep["A new point in a strict run"].append(new)
+
+    print(f"{bench.results()[0]['device']}, {options.points} points, from the best to the worst of {options.tries}\n")
+    print("| Work | Cost | Against nvbench |\n|---|--:|--:|")
+    if theirs:
+        print(f"| The twelve reference workloads under nvbench | {spread(theirs, 's')} | |")
+    for title, tries in twelve.items():
+        ratio = spread([statistics.median(theirs) / ours for ours in tries], "times quicker") if theirs else "not run"
+        print(f"| {title} | {spread(tries, 's', 2)} | {ratio} |")
+    for title, tries in sweep.items():
+        print(f"| {title} | {spread([1000 * seconds / options.points for seconds in tries], 'ms')} | |")
+    return 0 if bench.finds_the_planted() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

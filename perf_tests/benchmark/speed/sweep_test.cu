@@ -1,0 +1,52 @@
+// Cold copies of POINTS sizes. The points that PLANTED lists, between commas, copy twice.
+#include <cstdlib>
+#include <cugate/cugate.cuh>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "kernels/kernels.hpp"
+
+namespace {
+
+constexpr std::size_t most_floats = 44 * kernels::MiB;
+
+std::string setting(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
+std::vector<std::int64_t> points() {
+  std::vector<std::int64_t> all(std::stoul(setting("POINTS", "1000")));
+  std::iota(all.begin(), all.end(), 1);
+  return all;
+}
+
+// The points share their buffers, so that what a point costs is cugate's doing.
+class Sweep : public cugate::sweep_test {
+ public:
+  static void SetUpTestSuite() {
+    buffer = std::make_unique<thrust::device_vector<float>>(cugate::random_vector<float>(2 * most_floats));
+  }
+  static void TearDownTestSuite() { buffer.reset(); }
+
+  static inline std::unique_ptr<thrust::device_vector<float>> buffer;
+};
+
+TEST_P(Sweep, Copy) {
+  static const auto floats_per_point = most_floats / points().size() / 4 * 4;
+  const auto point = GetParam().integer("point");
+  const auto count = static_cast<std::size_t>(point) * floats_per_point;
+  const bool planted =
+      (',' + setting("PLANTED", "") + ',').find(',' + std::to_string(point) + ',') != std::string::npos;
+  float* const in = cugate::raw(*buffer);
+
+  EXPECT_NO_REGRESSION(cugate::cold([&](cugate::launch& on) {
+    for (int copies = planted ? 2 : 1; copies > 0; --copies) kernels::copy(in, in + most_floats, count, on.stream());
+  }));
+}
+
+INSTANTIATE_SWEEP(Sweep, cugate::integers("point", points()));
+
+}  // namespace
