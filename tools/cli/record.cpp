@@ -79,7 +79,12 @@ results_by_folder measure(const build_tree& tree, const record_options& options,
     }
     const auto folder = options.local ? tree.location.local_baselines() : fs::path(target.baselines);
     for (auto& share : running) {
-      for (auto& item : share.get()) by_folder[folder].push_back(std::move(item));
+      for (auto& item : share.get()) {
+        // Or else a GPU that is not there would leave its share unrecorded, with the others making it a success.
+        if (const auto* skip = item.skip(); shares.size() > 1 && skip != nullptr && skip->required)
+          item.state = core::failed{formatted("on one of the {} GPUs of CUGATE_GPUS: {}", shares.size(), skip->why)};
+        by_folder[folder].push_back(std::move(item));
+      }
     }
   }
   return by_folder;

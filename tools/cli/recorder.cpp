@@ -57,7 +57,7 @@ recorder::recorder(const core::inventory& target, const core::build_location& tr
 void recorder::measure(const std::vector<core::test_case>& tests, core::worker_options how) {
   if (tests.empty()) return;
   how.shuffled = true;
-  how.on_progress = [this](std::size_t started) { report(started); };
+  how.on_progress = [this](std::size_t finished) { report(finished); };
   core::evidence_pool pool(std::make_unique<core::worker_source>(given_, std::vector{target_.executable}, how), tests);
   state_ = formatted("run 1 of {}, {}", options_.runs, core::counted(tests.size(), "test"));
   pool.measure(pool.tests());

@@ -6,6 +6,7 @@
 
 #include "formats/inputs.hpp"
 #include "formats/inventory_file.hpp"
+#include "formats/worker_journal.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -13,7 +14,6 @@
 namespace cugate::core {
 namespace {
 
-constexpr const char* not_run = "the test did not run";
 constexpr const char* passed_alone = "it passed alone, but not in one process with other tests: ";
 
 command steered(std::vector<std::string> words, mode purpose, const fs::path& output) {
@@ -25,13 +25,6 @@ command steered(std::vector<std::string> words, mode purpose, const fs::path& ou
     call.variables[name] = std::nullopt;
   }
   return call;
-}
-
-std::size_t tests_started(const fs::path& results) {
-  std::error_code not_yet;
-  const fs::directory_iterator target(results, not_yet);
-  if (target == fs::directory_iterator()) return 0;
-  return static_cast<std::size_t>(std::distance(fs::directory_iterator(*target, not_yet), {}));
 }
 
 bool did_not_start(const result& one) {
@@ -104,23 +97,25 @@ worker_source::report worker_source::run(const std::vector<test_case>& tests, mo
   if (options_.screening) call.variables[screening_variable] = "1";
   if (options_.measured) call.variables[revision_variable] = options_.measured->text();
   if (options_.gpu) call.variables[assignment_variable] = formatted("id:{},slots:1", *options_.gpu);
-  if (options_.on_progress) call.meanwhile = [&] { options_.on_progress(tests_started(results_folder)); };
+  worker_journal journal(results_folder);
+  if (options_.on_progress) call.meanwhile = [&] { options_.on_progress(journal.tests_finished()); };
   // The worker's own watchdog and its limit on waiting for the GPU come first; this is for when they cannot.
   call.timeout = std::chrono::hours(1) + given_.timeout * static_cast<long>(tests.size() + 1);
   const auto ended = run_process(call);
   if (deferred_signals::is_pending()) throw interrupted();
 
-  report seen;
-  if (options_.must_end_well && purpose == mode::measure &&
-      !(ended.succeeded() && fs::exists(results_folder / end_marker)))
+  auto written = journal.read();
+  report seen{std::move(written.by_test), std::nullopt};
+  // The base of `cugate ab` may be built with an older cugate, which writes result files.
+  for (const auto& one : read_results({results_folder}, given_)) seen.results[one.test_case].push_back(one);
+  if (options_.must_end_well && purpose == mode::measure && !(ended.succeeded() && written.has_ended))
     seen.fault = "its process failed or left outside the test, as in a suite's set-up or tear-down: it " +
                  ended.ending_and_cause();
-  for (auto& one : read_results({results_folder}, given_)) {
+  for (auto& item : seen.results) {
+    auto& one = item.second.front();
     if (one.failure() != nullptr && one.failure()->why == unfinished_error) {
       one.state = failed{"its process " + ended.ending_and_cause()};
     }
-    auto& of_its_test = seen.results[one.test_case];
-    of_its_test.push_back(std::move(one));
   }
   for (const auto& test : tests) {
     if (seen.results.count(test.name) != 0) continue;

@@ -15,11 +15,11 @@ namespace cugate::core {
 constexpr const char* unfinished_error = "the test did not finish: it crashed, timed out or was killed";
 /// A worker skips an ordinary test for this reason, so that it is not taken for lost.
 constexpr const char* no_assertion = "the test has no cugate assertion";
+/// How the error of a test that never started begins.
+constexpr const char* not_run = "the test did not run";
 constexpr const char* never_started = "the test did not run, as when a global Environment skips or fails";
 constexpr const char* failed_afterwards =
     "its executable failed after the test, as in TearDownTestSuite or a global Environment";
-/// A worker that gets to its end leaves this file among its results. Any code in it can choose its exit status.
-constexpr const char* end_marker = "ended";
 
 /// Throws input_error if the executable is unbuilt or does not answer.
 inventory inventory_of(const fs::path& executable, const settings& given);
@@ -41,7 +41,7 @@ struct worker_options {
   bool screening = false;
   std::optional<revision> measured;  // or else each process asks git
   std::optional<std::size_t> gpu;    // an index among the visible ones
-  /// Is told now and then how many tests a process has started.
+  /// Is told now and then how many tests a process has finished.
   std::function<void(std::size_t)> on_progress;
 };
 

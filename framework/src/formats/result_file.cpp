@@ -146,6 +146,12 @@ void write_judged(json& object, const judged& item) {
   for (const auto& taken : measured.runs()) runs.push_back(json_of(taken, measured.headline));
 }
 
+json document_of(const judged& item) {
+  json document = {{"format", result_format}, {"version", format_version}};
+  write_judged(document, item);
+  return document;
+}
+
 result read_result(const field& unnamed) {
   const field object(unnamed.raw(), formatted("{} ({})", unnamed.place(), unnamed.at("name").text()));
   result read;
@@ -190,10 +196,10 @@ bool holds_failure(const fs::path& results, const std::string& target, const std
 
 void write_result(const fs::path& results, const judged& item) {
   if (item.verdict.fails) write_file(result_path(results, item.result).parent_path() / failure_marker, "");
-  json document = {{"format", result_format}, {"version", format_version}};
-  write_judged(document, item);
-  write_file(result_path(results, item.result), readable_json(document));
+  write_file(result_path(results, item.result), readable_json(document_of(item)));
 }
+
+std::string result_line(const judged& item) { return compact_json(document_of(item)); }
 
 void write_verdicts(const fs::path& path, const gate_report& report) {
   const json head = {{"format", verdicts_format},   {"version", format_version},

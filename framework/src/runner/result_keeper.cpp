@@ -33,7 +33,11 @@ void result_keeper::store(const std::string& test, std::vector<judged> items, st
 }
 
 void result_keeper::replace(const std::string& test, const std::vector<judged>& items) const {
-  fs::remove_all(test_case_folder(results_, target_, test));
+  const auto folder = test_case_folder(results_, target_, test);
+  if (items.empty()) fs::remove_all(folder);
+  // Otherwise it is only emptied, which on some file systems is far quicker.
+  std::error_code none_yet;
+  for (const auto& file : fs::directory_iterator(folder, none_yet)) fs::remove_all(file);
   for (const auto& item : items) write_result(results_, item);
 }
 

@@ -1,27 +1,43 @@
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
 #include "comparison/judge.hpp"
 #include "evidence/worker.hpp"
-#include "runner/result_keeper.hpp"
+#include "formats/worker_journal.hpp"
 #include "runner/role.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
 
 class worker final : public role {
  public:
-  explicit worker(session& tests) : tests_(tests), keeper_(tests.given.output, tests.target.name) {}
+  explicit worker(session& tests) : tests_(tests), journal_(tests.given.output) {}
 
   std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
     const auto& known = tests_.given.revision;
     tests_.select(tests, known ? revision::from_text(*known) : revision_at(tests_.tree.source()));
-    const auto why = tests_.take_gpu();
-    if (why) skip_waiting(*why);
-    return why ? std::optional(end(0)) : std::nullopt;
+    try {
+      const auto why = tests_.take_gpu();
+      if (!why) return std::nullopt;
+      skip_waiting(*why);
+    } catch (const input_error& failure) {
+      for (auto& record : tests_.take_waiting()) {
+        record.note_error(formatted("{}: {}", not_run, failure.what()));
+        store({record.whole()});
+      }
+    }
+    return end(0);
   }
 
-  void begin_test(const detail::test_info& test) override { keeper_.start(tests_.start(test).whole()); }
+  void begin_test(const detail::test_info& test) override {
+    auto unfinished = tests_.start(test).whole();
+    unfinished.state = failed{unfinished_error};
+    journal_.append({judge_against(std::move(unfinished), {}, {})});
+    started_ = std::chrono::steady_clock::now();
+  }
 
   std::vector<detail::finding> end_test(const detail::test_ending& ending) override {
     auto [results, wants_counters] = tests_.finish(ending);
@@ -32,6 +48,8 @@ class worker final : public role {
       auto& whole = results.emplace_back(tests_.latest()->whole());
       if (std::holds_alternative<measured>(whole.state)) whole.state = skipped{no_assertion};
     }
+    const std::chrono::duration<double> cost = std::chrono::steady_clock::now() - started_;
+    for (auto& one : results) one.seconds = cost.count();
     store(std::move(results));
     if (tests_.is_spoiled_for_others()) {  // the parent starts a new process for them
       std::fflush(nullptr);
@@ -42,11 +60,11 @@ class worker final : public role {
 
   int end(int status) override {
     skip_waiting(never_started);
-    if (auto& latest = tests_.latest(); status != 0 && latest && !keeper_.any_failed()) {
+    if (auto& latest = tests_.latest(); status != 0 && latest && !any_failed_) {
       latest->note_error(failed_afterwards);
       store({latest->whole()});
     }
-    write_file(tests_.given.output / end_marker, "");
+    journal_.note_end();
     return status;
   }
 
@@ -54,8 +72,11 @@ class worker final : public role {
   void store(std::vector<result> results) {
     std::vector<judged> items;
     items.reserve(results.size());
-    for (auto& one : results) items.push_back(judge_against(std::move(one), {}, {}));
-    keeper_.store(items.front().result.test_case, items);
+    for (auto& one : results) {
+      any_failed_ |= one.failure() != nullptr;
+      items.push_back(judge_against(std::move(one), {}, {}));
+    }
+    journal_.append(items);
   }
 
   void skip_waiting(const std::string& why) {
@@ -66,7 +87,9 @@ class worker final : public role {
   }
 
   session& tests_;
-  result_keeper keeper_;
+  worker_journal journal_;
+  std::chrono::steady_clock::time_point started_;
+  bool any_failed_ = false;
 };
 
 }  // namespace

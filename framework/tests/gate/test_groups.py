@@ -125,6 +125,10 @@ def test_a_name_with_a_dash_is_a_case_of_its_own(grouped):
     assert failures(grouped.gate().assert_red(GROUP)) == {"Sort.Keys-large"}
 
 
+def test_cases_that_would_share_a_baseline_both_fail(grouped):
+    assert failures(grouped.gate(TWINS=2).assert_red(GROUP)) == {"Twins.Test/0", "Twins.Test/1"}
+
+
 def test_a_group_that_is_killed_leaves_an_error_for_every_case(middle_now):
     assert set(middle_now("interrupt; hang").assert_red(GROUP, "cugate.summary").kinds.values()) == {"error"}
 

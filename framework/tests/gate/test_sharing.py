@@ -60,6 +60,7 @@ def test_record_uses_every_gpu_and_keeps_each_test_on_one(grouped):
     assert [grouped.processes(test, WHOLE) for test in LIGHT] == [10 + 1] * 5  # the last one counts its work
     assert len(grouped.entries()) == 5
     assert "no index into" in grouped.record(status=1, CUGATE_GPUS=3, CUDA_VISIBLE_DEVICES="5,7")
+    assert "no usable GPU" in grouped.record(status=1, CUGATE_GPUS=2, CUDA_VISIBLE_DEVICES="5,none")
 
 
 def test_record_stops_early_only_for_what_it_leaves_alone(grouped):

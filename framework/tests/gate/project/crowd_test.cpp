@@ -32,6 +32,12 @@ class Faulty : public testing::Test {
 const bool registered = !setting("FAULT").empty() && testing::RegisterTest("Faulty", "Test", nullptr, nullptr, __FILE__,
                                                                            __LINE__, [] { return new Faulty; });
 
+// The TWINS cases have one value, so they cannot have a baseline each.
+class Twins : public testing::TestWithParam<int> {};
+TEST_P(Twins, Test) { EXPECT_NO_REGRESSION(hot(taking(100))); }
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Twins);
+INSTANTIATE_TEST_SUITE_P(, Twins, testing::ValuesIn(std::vector<int>(std::stoul(setting("TWINS", "0")), 7)));
+
 class Crowd : public testing::TestWithParam<int> {};
 
 // SLOW lists the points that are slower, between spaces, or is "even".
