@@ -76,6 +76,7 @@ class Project:
         self.baselines = source / "baselines"
         self.results = self.tree / "cugate-results"
         self.log = source.parent / "processes.log"
+        self.log_of_all = source.parent / "processes.log.all"
         self.variables = {}
 
     def build(self, *options):
@@ -100,6 +101,7 @@ class Project:
 
     def run(self, *words, **settings):
         self.log.write_text("")
+        self.log_of_all.write_text("")
         return run(*words, cwd=self.source, timeout=120, PROCESS_LOG=self.log, **self.variables | settings)
 
     def processes(self, test, program="build_planned"):
@@ -108,7 +110,7 @@ class Project:
 
     def all_processes(self):
         """For each that measured during the last command, the GPUs that it saw."""
-        return re.findall("^process:(.*)$", self.log.read_text(), re.MULTILINE)
+        return re.findall("^process:(.*)$", self.log_of_all.read_text(), re.MULTILINE)
 
     def gate(self, *options, **variables):
         words = [self.cugate.ctest, "--test-dir", self.tree.name, "-L", "perf", "--output-on-failure", *options]

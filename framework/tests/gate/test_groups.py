@@ -126,7 +126,8 @@ def test_a_name_with_a_dash_is_a_case_of_its_own(grouped):
 
 
 def test_cases_that_would_share_a_baseline_both_fail(grouped):
-    assert failures(grouped.gate(TWINS=2).assert_red(GROUP)) == {"Twins.Test/0", "Twins.Test/1"}
+    assert grouped.gate(TWINS=2).assert_red(GROUP).output.count("would share its baseline") == 2
+    assert {item["test_case"] for item in grouped.stored().values()} == {"Twins.Test/0", "Twins.Test/1"}
 
 
 def test_a_group_that_is_killed_leaves_an_error_for_every_case(middle_now):

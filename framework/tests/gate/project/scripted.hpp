@@ -14,11 +14,11 @@ inline std::string setting(const std::string& name, const std::string& otherwise
   return value != nullptr ? value : otherwise;
 }
 
-/// Once for each process, adds the GPUs that it can see to the file that PROCESS_LOG names.
+/// Once for each process, adds the GPUs that it can see to a file beside the one that PROCESS_LOG names.
 inline void note_process() {
   static std::once_flag once;
   std::call_once(once, [] {
-    std::ofstream(setting("PROCESS_LOG"), std::ios::app)
+    std::ofstream(setting("PROCESS_LOG") + ".all", std::ios::app)
         << (setting("DIAGNOSING").empty() ? "process:" : "diagnosis:") + setting("CUDA_VISIBLE_DEVICES") + '\n';
   });
 }
