@@ -25,7 +25,7 @@ if(TREE STREQUAL "groups")
   return()
 endif()
 
-cugate_add_perf_tests(planned HOST SOURCES $<TARGET_OBJECTS:plans> BASELINES baselines)
+cugate_add_perf_tests(planned HOST SOURCES $<TARGET_OBJECTS:plans> BASELINES baselines LABELS smoke)
 if(TREE STREQUAL "build")
   add_subdirectory(other)
 endif()
