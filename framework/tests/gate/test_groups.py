@@ -70,6 +70,17 @@ def test_new_and_slower_points_share_their_processes(grouped):
     assert slower.output.count("\n  baseline ") == 20
 
 
+def test_points_are_counted_together_and_only_ten_at_a_time_are_traced_to_lines(grouped):
+    grouped.variables["POINTS"] = 30
+    grouped.record("--runs", "3")
+    gate = grouped.gate(COUNTERS=1, SLOW=" 29 ").assert_red(GROUP)
+    traced = grouped.log.read_text().split()
+    # Ten of those that pass, and the one that was confirmed apart from them.
+    assert (len(traced), traced.count("29")) == (10 + 1, 1)
+    assert grouped.log_of_all.read_text().count("diagnosis:") == 2 + 1
+    assert not any("wants_counters" in item for item in gate.results.values())
+
+
 @pytest.mark.parametrize("fault", ["crash", "hang", "exit", "vanish", "spoil", "fail", "throw"])
 def test_the_guilty_case_fails_and_the_rest_go_on_together(grouped, middle_now, fault):
     gate = middle_now(f"time 100; {fault}", CUGATE_TIMEOUT=1 if fault == "hang" else 300).assert_red(GROUP)

@@ -5,6 +5,8 @@
 
 #include "scripted.hpp"
 
+bool ask_for_counters();  // in pretend_gpu.cpp
+
 namespace {
 
 using cugate::host::hot;
@@ -47,6 +49,8 @@ TEST_P(Crowd, Point) {
   const bool is_slow =
       slow == "even" ? GetParam() % 2 == 0 : slow.find(' ' + std::to_string(GetParam()) + ' ') != std::string::npos;
   EXPECT_NO_REGRESSION(hot(taking((100 + GetParam()) * (is_slow ? 1.04 : 1))));
+  if (!setting("COUNTERS").empty() && ask_for_counters())
+    std::ofstream(setting("PROCESS_LOG"), std::ios::app) << GetParam() << '\n';
 }
 
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Crowd);

@@ -2,7 +2,18 @@
 #include <cstdlib>
 #include <cugate/detail/runner.hpp>
 
+#include "api/registry.hpp"
 #include "backend/gpu_services.hpp"
+#include "settings/settings.hpp"
+
+/// As .hardware_counters() does, which a host workload refuses. Returns whether this process would find source lines.
+bool ask_for_counters() {
+  using namespace cugate::core;
+  auto taken = close_registry();
+  open_registry();
+  for (auto& series : taken.results) register_measurement(std::move(series), true);
+  return process_settings().mode == mode::explain;
+}
 
 namespace cugate::detail {
 namespace {
