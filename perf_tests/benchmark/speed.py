@@ -30,6 +30,7 @@ class Bench:
         # A tree that was built elsewhere finds the tool on PATH.
         path = f"{self.tool.parent}{os.pathsep}{os.environ['PATH']}"
         settings = inherited | {"PATH": path, "POINTS": str(self.points), "CUGATE_STRICT": "0"} | variables
+        shutil.rmtree(self.build / "cugate-results", ignore_errors=True)  # a CI job starts with none
         start = time.perf_counter()
         done = subprocess.run(command, env=settings, capture_output=True, text=True, errors="replace", check=False)
         seconds = time.perf_counter() - start
@@ -87,12 +88,14 @@ def main() -> int:
     theirs: list[float] = []
     twelve: dict[str, list[float]] = defaultdict(list)
     sweep: dict[str, list[float]] = defaultdict(list)
+    bench.forget("sweep")  # or the summary of the twelve would read its baselines too
     bench.record("twelve")
     for _ in range(options.tries):
         if options.nvbench:
             theirs.append(bench.seconds(options.nvbench.resolve(), "--devices", "0"))
         twelve["The twelve reference workloads under `ctest -L perf`"].append(bench.gate("twelve"))
         twelve["The same in one process"].append(bench.seconds(bench.build / "twelve"))
+    for _ in range(options.tries):
         new, recording = bench.gate_new_points(), bench.record("sweep")
         sweep["A point of a cold sweep, under CTest"].append(bench.gate("sweep"))
         sweep["The same point in one process"].append(bench.seconds(bench.build / "sweep"))
