@@ -67,7 +67,7 @@ results_by_folder measure(const build_tree& tree, const record_options& options,
     std::vector<std::future<std::vector<core::result>>> running;
     for (std::size_t gpu = 0; gpu < shares.size(); ++gpu) {
       how.gpu = shares.size() > 1 ? std::optional(gpu) : std::nullopt;
-      running.push_back(std::async(std::launch::async, [&, gpu, how] {
+      running.push_back(std::async(shares.size() > 1 ? std::launch::async : std::launch::deferred, [&, gpu, how] {
         recorder on_one_device(target, tree.location, options, given, tell);
         try {
           on_one_device.measure(shares[gpu], how);
