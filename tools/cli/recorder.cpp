@@ -78,7 +78,8 @@ void recorder::finish(core::evidence_pool& pool, const core::test_set& batch) {
     runs_over_ = before + batch.size() * options_.runs -
                  pending.size() * (options_.runs - std::min<std::size_t>(runs, options_.runs));
     if (!pending.empty())
-      state_ = formatted("run {} of {}, {}", runs + 1, options_.runs, core::counted(pending.size(), "test"));
+      state_ = formatted("run {} of {}, {}", runs + 1, std::max<std::size_t>(runs + 1, options_.runs),
+                         core::counted(pending.size(), "test"));
     report(0);
     return pending;
   });
