@@ -130,6 +130,7 @@ void write_judged(json& object, const judged& item) {
     put(object, "required", skip->required);
   }
   if (measured.limit) object["limit"] = *measured.limit;
+  put(object, "wants_counters", measured.wants_counters);
   put(object, "warnings", measured.warnings);
   put(object, "lacked", measured.lacked);
   put(object, "command", measured.program);
@@ -145,6 +146,12 @@ void write_judged(json& object, const judged& item) {
   for (const auto& taken : measured.runs()) runs.push_back(json_of(taken, measured.headline));
 }
 
+json document_of(const judged& item) {
+  json document = {{"format", result_format}, {"version", format_version}};
+  write_judged(document, item);
+  return document;
+}
+
 result read_result(const field& unnamed) {
   const field object(unnamed.raw(), formatted("{} ({})", unnamed.place(), unnamed.at("name").text()));
   result read;
@@ -154,6 +161,7 @@ result read_result(const field& unnamed) {
   read.file = object.text_or("file");
   if (const auto line = object.find("line")) read.line = static_cast<int>(line->integer());
   read.seconds = object.optional_non_negative("cost_s").value_or(0);
+  read.wants_counters = object.flag_or_false("wants_counters");
   read.rerun = object.text_or("rerun");
   if (auto limit = object.text_or("limit"); !limit.empty()) read.limit = std::move(limit);
   for (const auto& warning : object.items_at("warnings")) read.warnings.push_back(warning.text());
@@ -188,10 +196,10 @@ bool holds_failure(const fs::path& results, const std::string& target, const std
 
 void write_result(const fs::path& results, const judged& item) {
   if (item.verdict.fails) write_file(result_path(results, item.result).parent_path() / failure_marker, "");
-  json document = {{"format", result_format}, {"version", format_version}};
-  write_judged(document, item);
-  write_file(result_path(results, item.result), readable_json(document));
+  write_file(result_path(results, item.result), readable_json(document_of(item)));
 }
+
+std::string result_line(const judged& item) { return compact_json(document_of(item)); }
 
 void write_verdicts(const fs::path& path, const gate_report& report) {
   const json head = {{"format", verdicts_format},   {"version", format_version},

@@ -20,12 +20,12 @@ void result_keeper::start(result whole) {
   replace(test, {judge_against(std::move(whole), {}, {})});
 }
 
-void result_keeper::store(const std::string& test, std::vector<judged> items) {
+void result_keeper::store(const std::string& test, std::vector<judged> items, std::optional<double> seconds) {
   const auto now = std::chrono::steady_clock::now();
   const std::chrono::duration<double> cost = now - std::exchange(started_, now);
   stored_ = true;
   for (auto& item : items) {
-    item.result.seconds = cost.count();
+    item.result.seconds = seconds.value_or(cost.count());
     failed_ |= item.verdict.fails;
     compared_ |= item.verdict.comparison.has_value();
   }
@@ -33,7 +33,11 @@ void result_keeper::store(const std::string& test, std::vector<judged> items) {
 }
 
 void result_keeper::replace(const std::string& test, const std::vector<judged>& items) const {
-  fs::remove_all(test_case_folder(results_, target_, test));
+  const auto folder = test_case_folder(results_, target_, test);
+  if (items.empty()) fs::remove_all(folder);
+  // Otherwise it is only emptied, which on some file systems is far quicker.
+  std::error_code none_yet;
+  for (const auto& file : fs::directory_iterator(folder, none_yet)) fs::remove_all(file);
   for (const auto& item : items) write_result(results_, item);
 }
 
