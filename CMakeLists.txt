@@ -21,6 +21,7 @@ endif()
 include(framework/cmake/dependencies.cmake)
 include(framework/cmake/own_targets.cmake)
 include(framework/cmake/cugate_add_perf_tests.cmake)
+include(framework/cmake/cugate_add_kernel_checks.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(tools/cli)

@@ -1,6 +1,6 @@
 # The engine, which the tool and every test executable link. Boost and JSON are headers and stay inside it.
 _cugate_sources(sources src/support src/model src/settings src/statistics src/explanation src/comparison src/formats
-  src/presentation src/project src/evidence)
+  src/presentation src/project src/evidence src/binaries)
 add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
 set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
@@ -24,6 +24,11 @@ _cugate_public_library(host ${sources})
 target_link_libraries(cugate_host PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> Threads::Threads)
 
 if(CUGATE_CUDA)
+  # Only for the occupancy calculator, which is a header.
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_headers)
+  set_source_files_properties(src/binaries/occupancy.cpp PROPERTIES
+    COMPILE_DEFINITIONS CUGATE_HAS_CUDA COMPILE_OPTIONS "${toolkit_headers}")
+
   _cugate_sources(sources src/cuda src/cuda/*)
   _cugate_public_library(cuda ${sources})
   target_compile_features(cugate_cuda PUBLIC cuda_std_17)

@@ -16,6 +16,8 @@ add_library(perf_kernels STATIC kernels/kernels.cu)
 _cugate_own_target(perf_kernels)
 target_link_libraries(perf_kernels PUBLIC cugate::cuda)
 target_include_directories(perf_kernels PUBLIC .)
+target_compile_options(perf_kernels PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-lineinfo>)
+cugate_add_kernel_checks(perf_kernels BASELINES "${baselines}")
 
 function(add_gpu_perf_tests target)
   cugate_add_perf_tests(${target} SOURCES ${ARGN} BASELINES "${baselines}")

@@ -16,8 +16,11 @@ write_basic_package_version_file(package/cugateConfigVersion.cmake COMPATIBILITY
 install(FILES
   "${PROJECT_BINARY_DIR}/package/cugateConfig.cmake"
   "${PROJECT_BINARY_DIR}/package/cugateConfigVersion.cmake"
+  framework/cmake/cugate_add_kernel_checks.cmake
   framework/cmake/cugate_add_perf_tests.cmake
   framework/cmake/ctest_config.cmake.in
+  framework/cmake/ctest_fixture.cmake.in
+  framework/cmake/ctest_kernels.cmake.in
   framework/cmake/ctest_target.cmake.in
   framework/cmake/target.cpp.in
   DESTINATION "${package_dir}")

@@ -8,6 +8,7 @@
 #include "formats/baseline_store.hpp"
 #include "formats/imported.hpp"
 #include "formats/inputs.hpp"
+#include "model/kernel.hpp"
 #include "presentation/printable.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
@@ -53,11 +54,12 @@ void audit_entries(findings& found, core::baseline_store& store, const std::opti
   for (const auto* stored : store.all()) {
     const auto& suite = *stored;
     for (const auto& [id, entry] : suite.entries) {
-      devices_of_sort[sort_of(entry)].insert(suite.device);
+      if (!id.is_kernel()) devices_of_sort[sort_of(entry)].insert(suite.device);
       if (orphan && (*orphan)(id) != orphan_kind::none) {
         found.add("orphan", entry.name, suite.device, orphan_reason((*orphan)(id), id));
         continue;
       }
+      if (id.is_kernel()) continue;  // it has no noise, and may belong to one architecture
       recorded[id].first = &entry;
       recorded[id].second.insert(suite.device);
       // A phase and a percentile have no profile of their own.
@@ -84,7 +86,7 @@ void audit_entries(findings& found, core::baseline_store& store, const std::opti
 void audit_results(findings& found, core::baseline_store& store, const std::vector<core::result>& results,
                    const std::set<std::string>& elsewhere) {
   for (auto measured : results) {
-    if (elsewhere.count(measured.id.target) != 0) continue;
+    if (elsewhere.count(measured.id.is_kernel() ? measured.test_case : measured.id.target) != 0) continue;
     const auto& suite = store.suite(measured.device, measured.id);
     core::fit_to_baseline(measured, suite);
     const auto decided = core::judge(measured, suite, {});
@@ -118,6 +120,10 @@ int audit(const audit_options& options, const core::settings& given) {
     std::set<std::string> elsewhere;
     for (const auto& target : tree ? tree->targets : std::vector<core::inventory>{}) {
       if (options.baselines.empty() && target.baselines != folder) elsewhere.insert(target.target);
+    }
+    for (const auto& check : tree ? tree->kernel_checks : std::vector<core::kernel_check>{}) {
+      if (options.baselines.empty() && check.baselines != folder)
+        elsewhere.insert(core::kernel_check_name(check.target));
     }
     audit_results(found, store, results, elsewhere);
   }

@@ -41,7 +41,9 @@ void note_origin(const core::result& measured, const std::string& head, std::set
 std::string describe(const core::result& measured, const core::update& done, const core::baseline_suite& suite) {
   auto text = formatted("{:<11}{}{}{}", kind_names.at(static_cast<std::size_t>(done.kind)), measured.name,
                         done.detail.empty() ? "" : "  ", done.detail);
-  if (done.kind == update_kind::refused) return core::printable(text) + '\n';
+  if (measured.id.is_kernel() && done.kind == update_kind::unchanged) return "";  // there are thousands
+  if (measured.id.is_kernel() && !measured.device.empty()) text += formatted("  ({})", measured.device);
+  if (done.kind == update_kind::refused || measured.id.is_kernel()) return core::printable(text) + '\n';
   const auto& entry = *suite.find(measured.id);
   const auto level = core::level_in(entry);
   const auto sense = core::sensitivity_of(entry, suite);

@@ -14,8 +14,7 @@ namespace {
 
 using core::formatted;
 
-// The source folder on the first line, then a target's name and its executable on alternate lines.
-std::vector<std::string> manifest_of(const build_options& build) {
+fs::path manifest_path(const build_options& build) {
   const auto folder = core::private_folder(build.folder);
   const auto manifests = core::files_below(folder, {".targets"});
   if (manifests.empty()) {
@@ -27,7 +26,12 @@ std::vector<std::string> manifest_of(const build_options& build) {
     throw core::input_error(
         formatted("{} has several configurations; choose one of them, as in -C Release", build.folder));
   }
-  return core::split(core::read_file(chosen), '\n');
+  return chosen;
+}
+
+// The source folder on the first line, then a target's name and its executable on alternate lines.
+std::vector<std::string> manifest_of(const build_options& build) {
+  return core::split(core::read_file(manifest_path(build)), '\n');
 }
 
 // Where, by which CMake and on which machine the tree was configured. Version 1.0 did not say.
@@ -52,8 +56,24 @@ core::build_location locate_build(const build_options& build) {
   return {origin_of(build).build, source, build.folder};
 }
 
+std::vector<core::kernel_check> kernel_checks_of(const build_options& build) {
+  const auto path = manifest_path(build).replace_extension(".kernels");
+  if (!fs::exists(path)) return {};  // the base of `cugate ab` may be built with an older cugate
+  const auto location = locate_build(build);
+  const auto lines = core::split(core::read_file(path), '\n');
+  std::vector<core::kernel_check> checks;
+  for (std::size_t i = 0; i + 5 < lines.size(); i += 6) {  // in the order of the fields
+    checks.push_back({lines[i],
+                      location.of(lines[i + 1]),
+                      location.of(lines[i + 2]),
+                      lines[i + 3],
+                      {location.of(lines[i + 4]), location.of(lines[i + 5])}});
+  }
+  return checks;
+}
+
 build_tree read_build(const build_options& build, const core::settings& given, bool allow_unlisted) {
-  build_tree tree{locate_build(build), {}, {}};
+  build_tree tree{locate_build(build), {}, {}, kernel_checks_of(build)};
   const auto lines = manifest_of(build);
   for (std::size_t i = 1; i + 1 < lines.size(); i += 2) {
     try {
@@ -84,6 +104,7 @@ build_tree read_current_build(const build_options& build, const core::settings& 
     if (!fs::exists(lines[i + 1])) throw core::input_error(lines[i + 1] + " is not built");
     make.words.push_back(lines[i]);
   }
+  for (const auto& check : kernel_checks_of(build)) make.words.push_back(check.target);
   if (const auto ended = core::run_process(make); !ended.succeeded()) {
     throw core::input_error(formatted("{} is out of date, and rebuilding it failed: cmake --build {}", build.folder,
                                       ended.ending_and_cause()));
@@ -94,6 +115,7 @@ build_tree read_current_build(const build_options& build, const core::settings& 
 std::set<std::string> baseline_folders(const build_tree& tree) {
   std::set<std::string> folders;
   for (const auto& target : tree.targets) folders.insert(target.baselines);
+  for (const auto& check : tree.kernel_checks) folders.insert(check.baselines);
   return folders;
 }
 
@@ -102,6 +124,11 @@ orphan_finder::orphan_finder(const build_tree& tree, const fs::path& baselines) 
     if (fs::weakly_canonical(target.baselines) != fs::weakly_canonical(baselines)) continue;
     targets_.insert(target.target);
     for (const auto& test : target.tests) tests_.insert(test.id);
+  }
+  for (const auto& check : tree.kernel_checks) {
+    if (fs::weakly_canonical(check.baselines) != fs::weakly_canonical(baselines)) continue;
+    targets_.insert(check.target);
+    tests_.insert({check.target, core::kernel_test, {}, "", ""});
   }
 }
 
@@ -112,6 +139,11 @@ orphan_kind orphan_finder::operator()(const core::identity& id) const {
 }
 
 std::string orphan_reason(orphan_kind kind, const core::identity& id) {
+  if (id.is_kernel()) {
+    return formatted(
+        "it has a baseline, but this build does not check the kernels of {}; use cugate rename or cugate prune",
+        id.target);
+  }
   const auto cause = kind == orphan_kind::target_is_gone
                          ? formatted("this build has no target {}", id.target)
                          : formatted("its test is renamed, deleted or disabled in {}", id.target);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "binaries/kernel_reader.hpp"
 #include "commands.hpp"
 #include "model/baseline.hpp"
 #include "model/inventory.hpp"
@@ -16,9 +17,11 @@ struct build_tree {
   core::build_location location;
   std::vector<core::inventory> targets;
   std::set<std::string> unlisted;  // targets that are unbuilt or cannot list their tests
+  std::vector<core::kernel_check> kernel_checks;
 };
 
 core::build_location locate_build(const build_options& build);
+std::vector<core::kernel_check> kernel_checks_of(const build_options& build);
 /// Starts a process for each target. Throws if one cannot list its tests, unless `allow_unlisted`.
 build_tree read_build(const build_options& build, const core::settings& given, bool allow_unlisted = false);
 /// The same, after building what is out of date: measuring an old executable would vouch for code that never ran.

@@ -11,6 +11,7 @@
 #include "evidence/worker.hpp"
 #include "formats/inputs.hpp"
 #include "formats/result_file.hpp"
+#include "kernel_checks.hpp"
 #include "orphans.hpp"
 #include "presentation/ci_outputs.hpp"
 #include "presentation/message.hpp"
@@ -31,9 +32,11 @@ void judge_results(core::gate_report& report, const build_tree& tree, const std:
                    const core::settings& given) {
   core::build_judge judge(given, core::own_executable(), tree.location, config);
   std::map<std::string, fs::path> folders;
+  std::map<std::string, fs::path> kernel_folders;
   for (const auto& target : tree.targets) folders[target.target] = target.baselines;
+  for (const auto& check : tree.kernel_checks) kernel_folders[check.target] = check.baselines;
   for (auto& measured : core::read_results({tree.location.results()}, given)) {
-    const auto& folder = folders[measured.id.target];
+    const auto& folder = (measured.id.is_kernel() ? kernel_folders : folders)[measured.id.target];
     report.results.push_back(judge(folder, std::move(measured)));
   }
 }
@@ -103,6 +106,7 @@ int ctest_summary(const build_options& build, const core::settings& given) {
 
 int ctest_step(const ctest_options& options, const core::settings& given) {
   if (options.step == "unlisted") return ctest_unlisted(options.build, options.executable, given);
+  if (options.step == "kernels") return check_kernels(options.build, options.executable, given);
   if (options.step == "summary") return ctest_summary(options.build, given);
   const auto tree = locate_build(options.build);
   core::ctest_run::begin(tree, given.ctest_run, getppid(), core::revision_at(tree.source()));

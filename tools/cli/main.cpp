@@ -196,7 +196,7 @@ void add_history(command_line& line) {
 void add_ctest_step(command_line& line) {
   auto [sub, options] = line.add("ctest", "Run by CTest around the perf tests", "begin --test-dir build", ctest_step);
   sub.group("");
-  sub.add_option("step", options.step)->required()->check(CLI::IsMember({"begin", "unlisted", "summary"}));
+  sub.add_option("step", options.step)->required()->check(CLI::IsMember({"begin", "unlisted", "kernels", "summary"}));
   sub.add_option("executable", options.executable);
   add_build(sub, options.build)->required();
 }

@@ -56,6 +56,7 @@ std::vector<core::judged> judge_orphans(const build_tree& tree, const std::vecto
     built.insert(target.target);
     if (target.needs_gpu && target.tests.empty()) idle.insert(target.target);
   }
+  for (const auto& check : tree.kernel_checks) built.insert(check.target);
   const auto dropped = given.against ? dropped_from_cmake(source, *given.against) : names{};
   const auto known_folders = baseline_folders(tree);
   auto folders = known_folders;

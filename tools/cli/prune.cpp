@@ -3,6 +3,7 @@
 #include "build_tree.hpp"
 #include "commands.hpp"
 #include "formats/baseline_store.hpp"
+#include "kernel_checks.hpp"
 #include "presentation/printable.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
@@ -18,7 +19,7 @@ std::size_t remove_entries(const fs::path& folder, const name_filter& on_device,
   for (auto* stored : store.all()) {
     auto& suite = *stored;
     for (auto at = suite.entries.begin(); at != suite.entries.end() && on_device(suite.device);) {
-      if (doomed(at->second)) {
+      if (doomed(suite.device, at->second)) {
         std::cout << core::printable(core::formatted("removed  {} on {}", at->second.name, suite.device)) << '\n';
         at = suite.entries.erase(at);
         ++removed;
@@ -42,7 +43,9 @@ int prune(const prune_options& options, const core::settings& given) {
     const auto tree = read_current_build(options.build, given);
     for (const auto& folder : baseline_folders(tree)) {
       const orphan_finder orphan(tree, folder);
-      removed += remove_entries(folder, on_device, [&](const core::baseline_entry& entry) {
+      const gone_kernels is_gone(tree, folder);
+      removed += remove_entries(folder, on_device, [&](const std::string& device, const core::baseline_entry& entry) {
+        if (is_gone(device, entry.id)) return wanted(entry.name);
         // A target may be missing from this build alone, for want of CUDA or a library.
         const auto kind = orphan(entry.id);
         if (kind == orphan_kind::target_is_gone && !chosen) {
@@ -60,7 +63,8 @@ int prune(const prune_options& options, const core::settings& given) {
       throw core::input_error("give --test-dir to remove orphans, or --baselines with --only or --device");
     }
     require_folder(options.baselines, "--baselines");
-    removed = remove_entries(options.baselines, on_device, [&](const auto& entry) { return wanted(entry.name); });
+    removed = remove_entries(options.baselines, on_device,
+                             [&](const auto& /*device*/, const auto& entry) { return wanted(entry.name); });
     if (removed == 0) throw core::input_error("no entry matches");
   }
   std::cout << "entries removed: " << removed << '\n';

@@ -9,6 +9,8 @@
 #include "comparison/update.hpp"
 #include "evidence/worker.hpp"
 #include "formats/baseline_store.hpp"
+#include "kernel_checks.hpp"
+#include "model/kernel.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
@@ -95,6 +97,13 @@ int record(const record_options& options, const core::settings& given) {
         std::make_unique<core::worker_source>(given, std::vector{target.executable}, tree.location.source(), true);
     const auto folder = options.local ? tree.location.local_baselines() : fs::path(target.baselines);
     for (auto& item : recorder(target, tree.location, options).measure({std::move(source), tests}))
+      by_folder[folder].push_back(std::move(item));
+  }
+  for (const auto& check : tree.kernel_checks) {
+    if (!wanted(core::kernel_check_name(check.target))) continue;
+    matched = true;
+    const auto folder = options.local ? tree.location.local_baselines() : fs::path(check.baselines);
+    for (auto& item : kernels_to_record(check, tree.location, options.local))
       by_folder[folder].push_back(std::move(item));
   }
   if (!matched)

@@ -16,8 +16,10 @@ std::optional<core::baseline_entry> renamed(core::baseline_entry entry, const re
   if (options.target) {
     if (id.target != options.from) return std::nullopt;
     id.target = options.to;
+    if (id.is_kernel()) entry.name.replace(0, options.from.size(), options.to);
     return entry;
   }
+  if (id.is_kernel()) return std::nullopt;  // its suite is its target
   const auto old_test = id.test;
   if (old_test == options.from) {
     id.test = options.to;

@@ -5,6 +5,7 @@
 
 #include "comparison/causes.hpp"
 #include "comparison/differences.hpp"
+#include "comparison/kernel_rules.hpp"
 #include "comparison/quantities.hpp"
 #include "comparison/run_ids.hpp"
 #include "support/text.hpp"
@@ -88,6 +89,7 @@ verdict judge_measured(const result& measured, const baseline_suite& suite, cons
   if (const auto* skip = measured.skip()) return uncompared(outcome::skipped, skip->why);
   const auto& runs = measured.runs();
   if (runs.empty()) return uncompared(outcome::error, formatted("{}: there are no runs", measured.name));
+  if (measured.id.is_kernel()) return judge_kernel(measured, suite);
 
   const auto quiet = quiet_runs(measured);
   auto decided = judge_runs(measured, quiet.empty() ? runs : quiet, suite, rules);
@@ -133,7 +135,10 @@ verdict judge(const result& measured, const baseline_suite& suite, const policy&
   const bool advisory =
       (measured.assertion.advisory && !by_a_kernel) || (baseline != nullptr && baseline->by_hand.advisory);
   decided.gating = rules.gate_advisory || !advisory;
-  decided.fails = fails(decided, measured, rules);
+  // Among kernels that have baselines, a new one is only listed.
+  auto applied = rules;
+  applied.allow_new |= measured.id.is_kernel() && !suite.entries.empty();
+  decided.fails = fails(decided, measured, applied);
   return decided;
 }
 
@@ -141,7 +146,7 @@ judged judge_against(result measured, const baseline_suite& suite, const policy&
   judged item{std::move(measured), std::nullopt, {}, ""};
   item.verdict = judge(item.result, suite, rules);
   if (const auto* baseline = suite.find(item.result.id)) item.baseline = *baseline;
-  add_causes(item);
+  if (!item.result.id.is_kernel()) add_causes(item);
   return item;
 }
 

@@ -97,6 +97,17 @@ update replace(baseline_entry& entry, baseline_entry fresh, const verdict& decid
   return done;
 }
 
+// A kernel's values are exact, so any change is real, and there are no runs to add.
+update replace_kernel(baseline_entry& entry, baseline_entry fresh, const verdict& decided,
+                      const update_request& request) {
+  if (decided.kind == outcome::error) return {update_kind::refused, decided.reason};
+  const bool differs = !decided.differences.empty();
+  if (request.add || (!differs && !request.force)) return {update_kind::unchanged, ""};
+  fresh.by_hand = entry.by_hand;
+  entry = std::move(fresh);
+  return {update_kind::replaced, differs ? decided.differences.front() : decided.reason};
+}
+
 }  // namespace
 
 std::optional<std::string> why_refused(const result& measured) {
@@ -129,6 +140,7 @@ update apply_result(baseline_suite& suite, const result& measured, const update_
   }
 
   auto& entry = suite.entries.at(measured.id);
+  if (measured.id.is_kernel()) return replace_kernel(entry, std::move(fresh), judge(measured, suite, {}), request);
   const bool comparable = incomparable_differences(entry, measured).empty();
   const auto unseen = comparable ? runs_not_in(entry, measured) : quiet_runs(measured);
   auto as_in_ci = request.rules;

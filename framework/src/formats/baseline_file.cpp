@@ -1,5 +1,6 @@
 #include "formats/baseline_file.hpp"
 
+#include "formats/kernel_lines.hpp"
 #include "formats/model_json.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -19,13 +20,14 @@ baseline_suite parse_baseline(std::string_view text, const std::string& source) 
   if (root.text_or("format") != format_name)
     root.fail(formatted("not a baseline: its \"format\" is not {}", format_name));
   root.require_version(format_version);
-  root.allow_only({"format", "version", "device", "tolerance", "note", "entries"});
+  root.allow_only({"format", "version", "device", "tolerance", "note", "entries", "target", "kernels"});
   baseline_suite suite{root.at("device").text(), hand_settings_in(root), {}};
-  for (const auto& item : root.at("entries").items()) {
-    auto entry = read_baseline_entry(item);
-    if (suite.find(entry.id) != nullptr) item.fail(formatted("{} has two entries; delete one", entry.name));
+  const auto add = [&suite](const field& place, baseline_entry entry) {
+    if (suite.find(entry.id) != nullptr) place.fail(formatted("{} has two entries; delete one", entry.name));
     suite.entries[entry.id] = std::move(entry);
-  }
+  };
+  for (const auto& item : root.at("entries").items()) add(item, read_baseline_entry(item));
+  for (auto& entry : read_kernel_lines(root)) add(root, std::move(entry));
   return suite;
 }
 
@@ -33,7 +35,10 @@ std::string baseline_text(const baseline_suite& suite) {
   json document = {{"format", format_name}, {"version", format_version}, {"device", suite.device}};
   write_hand_settings(document, suite.by_hand);
   auto& entries = document["entries"] = json::array();
-  for (const auto& item : suite.entries) entries.push_back(json_of(item.second));
+  for (const auto& [id, entry] : suite.entries) {
+    if (!id.is_kernel()) entries.push_back(json_of(entry));
+  }
+  write_kernel_lines(document, suite);
   return readable_json(document);
 }
 

@@ -97,6 +97,7 @@ quantity headline_in(const field& parent) {
   if (!object) return {};
   object->allow_only({"kind", "unit", "better"});
   const auto direction = object->at("better").text();
+  if (object->at("kind").text() == key_of(quantity_kind::registers)) return quantity_kind::registers;
   if (object->at("kind").text() != key_of(quantity_kind::counter)) object->fail("its kind must be \"counter\"");
   if (direction != "lower" && direction != "higher") object->fail(R"("better" must be "lower" or "higher")");
   return counter_in(object->text_or("unit"), direction == "lower" ? better::lower : better::higher);

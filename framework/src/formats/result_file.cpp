@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "comparison/kernel_rules.hpp"
 #include "comparison/ranking.hpp"
 #include "formats/model_json.hpp"
 #include "statistics/summary.hpp"
@@ -123,6 +124,9 @@ void write_judged(json& object, const judged& item) {
   put(object, "test_case", measured.test_case);
   put(object, "file", measured.file);
   if (measured.line > 0) object["line"] = measured.line;
+  for (const auto& [of, place] : measured.lines) {
+    object["lines"][key_of(of)] = {{"file", place.file}, {"line", place.line}};
+  }
   if (measured.seconds > 0) object["cost_s"] = json_number(measured.seconds, 3);
   if (const auto* failure = measured.failure()) object["error"] = failure->why;
   if (const auto* skip = measured.skip()) {
@@ -153,6 +157,12 @@ result read_result(const field& unnamed) {
   read.test_case = object.text_or("test_case");
   read.file = object.text_or("file");
   if (const auto line = object.find("line")) read.line = static_cast<int>(line->integer());
+  if (const auto lines = object.find("lines")) {
+    for (const auto& [key, place] : lines->members()) {
+      if (const auto of = quantity_with_key(key))
+        read.lines[*of] = {place.at("file").text(), static_cast<int>(place.at("line").integer())};
+    }
+  }
   read.seconds = object.optional_non_negative("cost_s").value_or(0);
   read.rerun = object.text_or("rerun");
   if (auto limit = object.text_or("limit"); !limit.empty()) read.limit = std::move(limit);
@@ -193,10 +203,18 @@ void write_result(const fs::path& results, const judged& item) {
   write_file(result_path(results, item.result), readable_json(document));
 }
 
+void write_results(const fs::path& results, const gate_report& of_one_test) {
+  const auto& first = of_one_test.results.at(0).result;
+  const auto folder = test_case_folder(results, first.id.target, first.test_case);
+  if (!of_one_test.holds()) write_file(folder / failure_marker, "");
+  write_verdicts(folder / "+all.json", of_one_test);
+}
+
 void write_verdicts(const fs::path& path, const gate_report& report) {
-  const json head = {{"format", verdicts_format},   {"version", format_version},
-                     {"holds", report.holds()},     {"strict", report.strict},
-                     {"problems", report.problems}, {"baseline_changes", report.baseline_changes}};
+  json head = {{"format", verdicts_format},   {"version", format_version},
+               {"holds", report.holds()},     {"strict", report.strict},
+               {"problems", report.problems}, {"baseline_changes", report.baseline_changes}};
+  if (const auto changed = machine_code_changed(report)) head["machine_code_changed"] = *changed;
   // A result at a time, since the tree of all of them would take several times their memory.
   write_file(path, [&](std::ostream& out) {
     auto opening = compact_json(head);

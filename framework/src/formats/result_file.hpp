@@ -19,6 +19,8 @@ fs::path result_path(const fs::path& results, const result& measured);
 bool holds_failure(const fs::path& results, const std::string& target, const std::string& test_case);
 
 void write_result(const fs::path& results, const judged& item);
+/// In one file, for a test that has thousands.
+void write_results(const fs::path& results, const gate_report& of_one_test);
 void write_verdicts(const fs::path& path, const gate_report& report);
 
 /// The results in either kind of file, without their verdicts, which are always worked out afresh.

@@ -28,6 +28,7 @@ void respell_type_axis(identity& id) {
 }
 
 std::string suite_of(const identity& id) {
+  if (id.is_kernel()) return id.target;
   if (id.target.empty()) return id.test.substr(0, id.test.find_first_of("./"));
   const auto suite = id.test.substr(0, id.test.find('.'));
   return suite.substr(suite.rfind('/') + 1);

@@ -10,6 +10,9 @@ namespace cugate::core {
 
 using axis_value = std::variant<std::int64_t, double, std::string>;
 
+/// The test of a compiled kernel, which no test of GoogleTest can be called.
+constexpr const char* kernel_test = ".kernels";
+
 /// What joins a result to its baseline. No part of it is a position in a list.
 struct identity {
   std::string target;  // the executable; empty for results of other tools
@@ -21,6 +24,8 @@ struct identity {
   auto fields() const { return std::tie(test, axes, label, series, target); }
   bool operator<(const identity& other) const { return fields() < other.fields(); }
   bool operator==(const identity& other) const { return fields() == other.fields(); }
+  /// Whether it is of a compiled kernel, or of its check as a whole; see model/kernel.hpp.
+  bool is_kernel() const { return test == kernel_test && !target.empty(); }
   /// Without the label and the series.
   identity test_case() const { return {target, test, axes, "", ""}; }
   bool same_test_case(const identity& other) const {

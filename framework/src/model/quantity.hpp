@@ -20,7 +20,25 @@ enum class quantity_kind {
   device_time,
   kernel_time,
   peak_memory,
-  kept_memory
+  kept_memory,
+  // Of a compiled kernel. From fp64 on, they count the instructions in its code.
+  registers,
+  stack,
+  spills,
+  shared_memory,
+  launch_bound,
+  occupancy,
+  code_size,
+  fp64,
+  tensor,
+  local,
+  global_128,
+  global_64,
+  global_32,
+  global_16,
+  atomics,
+  barriers,
+  calls,
 };
 
 /// A timed quantity is positive, and noisy until its runs show otherwise. An exact one may be any number, and is taken
@@ -47,7 +65,7 @@ struct quantity_traits {
 };
 
 /// A row for each quantity_kind, in its order.
-constexpr std::array<quantity_traits, 10> quantity_table = {{
+constexpr std::array<quantity_traits, 27> quantity_table = {{
     {"time", "time", "us", nature::timed, effect::fails},
     {"counter", "counter", "", nature::exact, effect::fails},
     {"limit", "limit", "us", nature::timed, effect::informs},
@@ -60,6 +78,24 @@ constexpr std::array<quantity_traits, 10> quantity_table = {{
     {"kernel_time", "kernel", "us", nature::timed, effect::depends},
     {"peak_memory", "peak memory", "B", nature::exact, effect::fails, 5, 64 << 10},
     {"kept_memory", "memory kept by each call", "B", nature::exact, effect::fails, 5, 0},
+    // comparison/kernel_rules.cpp says when these fail.
+    {"registers", "registers", "registers", nature::exact, effect::fails},
+    {"stack_bytes", "stack", "B", nature::exact, effect::fails},
+    {"spills", "spills and refills", "", nature::exact, effect::informs},
+    {"shared_bytes", "shared memory", "B", nature::exact, effect::fails},
+    {"launch_bound", "launch bound", "threads", nature::exact, effect::informs},
+    {"occupancy_percent", "occupancy", "%", nature::exact, effect::fails},
+    {"code_bytes", "code size", "B", nature::exact, effect::informs},
+    {"fp64", "FP64 instructions", "", nature::exact, effect::fails},
+    {"tensor", "tensor-core instructions", "", nature::exact, effect::fails},
+    {"local", "local accesses", "", nature::exact, effect::fails},
+    {"global_128", "128-bit accesses", "", nature::exact, effect::fails},
+    {"global_64", "64-bit accesses", "", nature::exact, effect::fails},
+    {"global_32", "32-bit accesses", "", nature::exact, effect::fails},
+    {"global_16", "8- and 16-bit accesses", "", nature::exact, effect::fails},
+    {"atomics", "atomics", "", nature::exact, effect::informs},
+    {"barriers", "barriers", "", nature::exact, effect::informs},
+    {"calls", "calls", "", nature::exact, effect::informs},
 }};
 
 struct quantity {

@@ -36,6 +36,13 @@ struct failed {
   std::string why;
 };
 
+struct source_line {
+  std::string file;
+  int line = 0;
+
+  bool operator<(const source_line& other) const { return std::tie(file, line) < std::tie(other.file, other.line); }
+};
+
 /// Every run of one measurement, or the reason why there is none.
 struct result : description {
   std::string device;  // selects the baseline
@@ -49,9 +56,10 @@ struct result : description {
   std::string test_case;  // GoogleTest's full name
   std::string file;
   int line = 0;
-  double seconds = 0;   // what the test case cost, confirmation included
-  std::string rerun;    // a command
-  std::string program;  // the command that runs this test alone, for a profiler
+  std::map<quantity, source_line> lines;  // of a kernel: where most instructions of each class come from
+  double seconds = 0;                     // what the test case cost, confirmation included
+  std::string rerun;                      // a command
+  std::string program;                    // the command that runs this test alone, for a profiler
 
   const skipped* skip() const { return std::get_if<skipped>(&state); }
   const failed* failure() const { return std::get_if<failed>(&state); }

@@ -78,7 +78,7 @@ std::string verdict_line(const judged& item) {
   const auto& measured = item.result;
   const auto& decided = item.verdict;
   std::vector<std::string> parts = {formatted("{:<14}", name_of(decided.kind)), measured.name};
-  if (!measured.runs().empty()) {
+  if (!measured.runs().empty() && !measured.id.is_kernel()) {
     parts.push_back(value_now(item));
     if (decided.comparison) parts.push_back(interval_text(*decided.comparison));
     if (auto rates = rates_of(measured); !rates.empty()) parts.push_back(std::move(rates));
@@ -94,16 +94,17 @@ std::string verdict_message(const judged& item) {
   const auto row = [&message](const char* title, const std::string& text) {
     if (!text.empty()) message += formatted("\n  {:<10}{}", title, printable(text));
   };
-  if (decided.comparison) {
+  const bool has_level = !measured.id.is_kernel();  // no one number stands for a kernel
+  if (decided.comparison && has_level) {
     const auto reference = formatted("{:<10} ", value_text(measured.headline, decided.comparison->reference));
     if (item.baseline) row("baseline", reference + baseline_text(*item.baseline));
     if (measured.limit) row("limit", reference + *measured.limit);
   }
-  if (!measured.runs().empty()) {
+  if (!measured.runs().empty() && has_level) {
     row("now", formatted("{:<10} {}", value_now(item), evidence_text(item)));
     row("rate", rates_of(measured));
   }
-  const bool numbers_say_it = decided.has_moved() && !decided.decided_by;
+  const bool numbers_say_it = has_level ? decided.has_moved() && !decided.decided_by : decided.has_moved();
   if (!numbers_say_it && decided.kind != outcome::no_baseline)
     row(decided.causes.empty() ? "why" : "verdict", decided.reason);
   for (const auto& part : decided.where) row("where", part);
@@ -128,7 +129,8 @@ void offer_accept(judged& item, const std::string& tool_and_results, const fs::p
   const auto kind = item.verdict.kind;
   const bool worth_it =
       kind == outcome::inconclusive ? item.verdict.fails : kind != outcome::pass && kind != outcome::error;
-  if (!worth_it || measured.limit || why_refused(measured)) return;
+  const bool stale_kernel = measured.id.is_kernel() && !item.verdict.differences.empty();
+  if (!(worth_it || stale_kernel) || measured.limit || why_refused(measured)) return;
   const auto& test = measured.test_case.empty() ? measured.name : measured.test_case;
   const auto only = formatted("^{}{}", regex_literal(test), test == measured.name ? "$" : "/");
   item.accept = formatted("{} --baselines {} --only {} --reason \"...\"", tool_and_results,

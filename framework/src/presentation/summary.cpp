@@ -5,6 +5,7 @@
 
 #include "comparison/ranking.hpp"
 #include "comparison/reasons.hpp"
+#include "presentation/kernel_changes.hpp"
 #include "presentation/message.hpp"
 #include "presentation/printable.hpp"
 #include "support/text.hpp"
@@ -137,7 +138,7 @@ digest digest_of(const gate_report& report) {
     found.lacked.insert(item->result.lacked.begin(), item->result.lacked.end());
     if (needs_attention(*item)) {
       (item->verdict.fails ? found.failures : item->verdict.too_good ? found.too_good : found.notable).push_back(item);
-    } else if (item->baseline && item->verdict.gating && item->verdict.comparison &&
+    } else if (item->baseline && item->verdict.gating && item->verdict.comparison && !item->result.id.is_kernel() &&
                found.largest_changes.size() < short_list) {
       found.largest_changes.push_back(item);
     }
@@ -216,6 +217,8 @@ std::string summary_text(const gate_report& report) {
     return (&group == &found.by_cause.front() ? "" : "\n") + block_of(group);
   });
   text += section("Worth a look\n", found.notable, as_line);
+  const auto kernels = kernel_changes_of(report);
+  text += section(kernels.title + '\n', kernels.lines, indented);
   text += section("Evidence that was lacking\n", std::vector(found.lacked.begin(), found.lacked.end()), indented);
   text += section("Skipped\n", found.skip_reasons, indented);
   // Never cut short: this list is how a reviewer sees a pull request loosen its own gate.
@@ -242,6 +245,8 @@ std::string summary_markdown(const gate_report& report) {
       });
   text += section("", found.by_cause, [](const selection& group) { return fenced(block_of(group)); });
   text += section(table("Worth a look"), found.notable, table_row);
+  const auto kernels = kernel_changes_of(report);
+  text += section(formatted("### {}\n\n", kernels.title), kernels.lines, bullet);
   text += section("### Evidence that was lacking\n\n", std::vector(found.lacked.begin(), found.lacked.end()), bullet);
   text += section("### Skipped\n\n", found.skip_reasons, bullet);
   text += section("### Differs from the target branch\n\n", report.baseline_changes, bullet, SIZE_MAX);

@@ -40,9 +40,9 @@ std::ifstream open_file(const fs::path& path, std::uintmax_t limit) {
   return in;
 }
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::uintmax_t limit) {
   std::ostringstream content;
-  content << open_file(path).rdbuf();
+  content << open_file(path, limit).rdbuf();
   return content.str();
 }
 

@@ -19,7 +19,7 @@ constexpr std::uintmax_t largest_document_bytes = std::uintmax_t{256} << 20;
 
 /// Opens a regular file of at most `limit` bytes. Throws an input_error that names the file and the cause.
 std::ifstream open_file(const fs::path& path, std::uintmax_t limit = largest_document_bytes);
-std::string read_file(const fs::path& path);
+std::string read_file(const fs::path& path, std::uintmax_t limit = largest_document_bytes);
 
 /// A reader sees the old content or the new, whenever the writer dies. Makes missing folders, and follows links.
 void write_file(const fs::path& named, const std::function<void(std::ostream&)>& write);

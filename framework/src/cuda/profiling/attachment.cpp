@@ -5,8 +5,8 @@
 #include <deque>
 #include <mutex>
 
+#include "binaries/cubin.hpp"
 #include "cuda/profiling/collectors.hpp"
-#include "cuda/profiling/cubin.hpp"
 
 namespace cugate::core {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cuda_occupancy.h>
 
+#include "binaries/cubin.hpp"
 #include "cuda/profiling/attachment.hpp"
-#include "cuda/profiling/cubin.hpp"
 #include "cuda/runtime/owners.hpp"
 #include "support/text.hpp"
 

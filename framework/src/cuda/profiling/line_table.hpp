@@ -5,7 +5,7 @@
 #include <string>
 #include <tuple>
 
-#include "cuda/profiling/cubin.hpp"
+#include "binaries/cubin.hpp"
 
 namespace cugate::core {
 

@@ -1,4 +1,4 @@
-#include "cuda/profiling/cubin.hpp"
+#include "binaries/cubin.hpp"
 
 #include <elf.h>
 
@@ -62,5 +62,19 @@ std::map<std::uint64_t, std::string_view> cubin::relocations_of(const std::strin
   read(section(".rela" + name), Elf64_Rela{});
   return found;
 }
+
+std::vector<cubin::function_symbol> cubin::functions() const {
+  const auto table = section(".symtab");
+  const auto names = section(".strtab");
+  std::vector<function_symbol> found;
+  for (std::size_t i = 0; i < table.size() / sizeof(Elf64_Sym); ++i) {
+    const auto symbol = entry<Elf64_Sym>(table, i);
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC)
+      found.push_back({text_at(names, symbol.st_name), i, symbol.st_other});
+  }
+  return found;
+}
+
+bool cubin::is_relocatable() const { return entry<Elf64_Ehdr>(image_, 0).e_type == ET_REL; }
 
 }  // namespace cugate::core

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cugate::core {
 
@@ -18,6 +19,14 @@ class cubin {
   std::string_view code_of(const std::string& symbol) const { return section(".text." + symbol); }
   /// The function whose address belongs at each offset of a section.
   std::map<std::uint64_t, std::string_view> relocations_of(const std::string& name) const;
+
+  struct function_symbol {
+    std::string_view name;
+    std::size_t index;
+    unsigned flags;
+  };
+  std::vector<function_symbol> functions() const;
+  bool is_relocatable() const;
 
  private:
   std::string image_;

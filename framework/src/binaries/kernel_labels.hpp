@@ -1,0 +1,23 @@
+// What a kernel is known by from one build to the next.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cugate::core {
+
+struct compiled_kernel {
+  std::string symbol;
+  std::string contents;  // equal for copies of one kernel
+};
+
+struct kernel_label {
+  std::string label;  // empty for a copy of an earlier kernel, as each file that uses a template has
+  std::string name;
+};
+
+/// One for each of the kernels of an architecture, which come in the order of linking. Unlike a readable name, a label
+/// stays when another instance of its template is added. Parameters and the file count only among namesakes.
+std::vector<kernel_label> label_kernels(const std::vector<compiled_kernel>& kernels);
+
+}  // namespace cugate::core
