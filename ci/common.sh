@@ -42,3 +42,17 @@ pip_install() {
   PATH=$build/venv/bin:$PATH
   pip install --quiet --disable-pip-version-check "$@"
 }
+
+# After configure. Kernel checks read binaries with cuobjdump and nvdisasm, which a toolkit may lack.
+need_binary_tools() {
+  local missing=() tool path
+  for tool in cuobjdump nvdisasm; do
+    path=$(sed -n "s/^_cugate_$tool:FILEPATH=//p" "$build/CMakeCache.txt")
+    [[ -z $path || -x $path ]] || missing+=("nvidia-cuda-$tool") # a build without CUDA does not look for them
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}"
+  pip_install --retries 1 "${missing[@]}" || return
+  local folders=("$build"/venv/lib/python*/site-packages/nvidia/cu*/bin)
+  PATH=$PATH:${folders[-1]} cmake -S "$root" -B "$build" -U _cugate_cuobjdump -U _cugate_nvdisasm >/dev/null
+}

@@ -16,6 +16,7 @@ draw_report() {
 }
 
 configure "$@"
+need_binary_tools || echo "They could not be installed, so the kernel checks will skip."
 cmake --build "$build" --target cugate_gate
 is_strict || "$build/bin/cugate" record --test-dir "$build" --local
 

@@ -13,6 +13,7 @@ if grep -qs '^ID=debian' /etc/os-release; then need chromedriver=chromium-driver
 export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}
 export CMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CUDA_COMPILER_LAUNCHER:-ccache}
 configure "$@"
+need_binary_tools
 pip_install --requirement ci/requirements.txt
 cmake --build "$build"
 ctest --test-dir "$build" --label-exclude perf --parallel "$(nproc)" --no-tests=error --output-on-failure

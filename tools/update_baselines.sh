@@ -9,5 +9,6 @@ source "$(dirname "$0")/../ci/common.sh"
 
 # shellcheck disable=SC2119  # the arguments are not for CMake
 configure
+need_binary_tools || echo "They could not be installed, so no kernel is recorded."
 cmake --build "$build" --target cugate_gate
 exec "$build/bin/cugate" record --test-dir "$build" "$@"
