@@ -104,7 +104,10 @@ build_tree read_current_build(const build_options& build, const core::settings& 
     if (!fs::exists(lines[i + 1])) throw core::input_error(lines[i + 1] + " is not built");
     make.words.push_back(lines[i]);
   }
-  for (const auto& check : kernel_checks_of(build)) make.words.push_back(check.target);
+  for (const auto& check : kernel_checks_of(build)) {
+    if (fs::exists(check.binary)) make.words.push_back(check.target);  // reading one that is not built says so
+  }
+  if (make.words.back() == "--target") return read_build(build, given);
   if (const auto ended = core::run_process(make); !ended.succeeded()) {
     throw core::input_error(formatted("{} is out of date, and rebuilding it failed: cmake --build {}", build.folder,
                                       ended.ending_and_cause()));

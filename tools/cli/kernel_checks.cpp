@@ -7,6 +7,7 @@
 #include "formats/inventory_file.hpp"
 #include "formats/result_file.hpp"
 #include "model/kernel.hpp"
+#include "presentation/printable.hpp"
 #include "presentation/summary.hpp"
 #include "project/build_judge.hpp"
 #include "project/ctest_run.hpp"
@@ -121,7 +122,7 @@ gone_kernels::gone_kernels(const build_tree& tree, const std::string& baselines)
       const core::kernel_reader reader(check);
       for (const auto& kernel : reader.results()) present_[{check.target, kernel.device}].insert(kernel.id);
     } catch (const core::input_error& failure) {
-      throw core::input_error(formatted("the kernels of {} cannot be listed: {}", check.target, failure.what()));
+      std::cout << core::printable(formatted("kept     the kernels of {}: {}", check.target, failure.what())) << '\n';
     }
   }
 }

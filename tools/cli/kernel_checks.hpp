@@ -17,7 +17,7 @@ std::vector<core::result> kernels_to_record(const core::kernel_check& check, con
                                             bool local);
 
 /// Tells which entries of one baselines folder are of kernels that the build no longer has. It says nothing about an
-/// architecture or compiler that this build lacks. Throws input_error if a binary cannot be read.
+/// architecture or compiler that this build lacks, nor about a binary that cannot be read, for which it prints why.
 class gone_kernels {
  public:
   gone_kernels(const build_tree& tree, const std::string& baselines);

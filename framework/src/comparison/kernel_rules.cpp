@@ -90,6 +90,8 @@ std::optional<loss> narrow_accesses(const change& step) {
 }
 
 std::optional<loss> occupancy(const change& step) {
+  // Registers that end a spill are a fair trade.
+  if (local_memory({step.now, step.before})) return std::nullopt;
   // Another block size is a choice, and needs other resources.
   const auto threads = [](double bound) { return bound > 0 ? bound : assumed_block_threads; };
   const double block = threads(step.is(kind::launch_bound));

@@ -83,6 +83,7 @@ std::string verdict_line(const judged& item) {
     if (decided.comparison) parts.push_back(interval_text(*decided.comparison));
     if (auto rates = rates_of(measured); !rates.empty()) parts.push_back(std::move(rates));
   }
+  if (measured.id.is_kernel() && !measured.device.empty()) parts.push_back(measured.device);
   parts.push_back((decided.gating ? "" : "advisory; ") + decided.reason);
   return printable(join(parts, "  "));
 }

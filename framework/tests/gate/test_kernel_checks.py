@@ -209,10 +209,9 @@ def test_new_gone_and_changed_kernels_are_listed_and_pass(built_with):
     checkout.tool("check", "build/cugate-results", "--baselines", "baselines", "--complete", "--only", "^plain")
 
     checkout.shell(gate.summary.split("to store them: ")[1].splitlines()[0])
-    assert "cannot be listed" in checkout.tool("prune", "--test-dir", "build", status=2)  # it has an unbuilt target
-    manifest = checkout.tree / "CMakeFiles/cugate/for-.kernels"
-    manifest.write_text(manifest.read_text().split("ptx_only\n")[0])
-    assert "entries removed: 2" in checkout.tool("prune", "--test-dir", "build")
+    pruned = checkout.tool("prune", "--test-dir", "build")
+    assert "entries removed: 2" in pruned
+    assert "kept     the kernels of unbuilt" in pruned
     assert checkout.gate(**STRICT).assert_green().verdicts["machine_code_changed"] is False
 
 

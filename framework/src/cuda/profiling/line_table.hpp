@@ -6,15 +6,9 @@
 #include <tuple>
 
 #include "binaries/cubin.hpp"
+#include "model/result.hpp"
 
 namespace cugate::core {
-
-struct source_line {
-  std::string file;
-  std::int64_t line = 0;
-
-  bool operator<(const source_line& other) const { return std::tie(file, line) < std::tie(other.file, other.line); }
-};
 
 /// Whether a file is a header of the system, the CUDA toolkit or cugate.
 bool is_library_file(const std::string& path);

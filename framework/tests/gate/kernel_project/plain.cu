@@ -32,9 +32,9 @@ __global__ void __launch_bounds__(1024, MISTAKES ? 2 : 1) mix(float* data, int s
   float state[40];
 #pragma unroll
   for (int k = 0; k < 40; ++k) state[k] = data[k * 1024 + threadIdx.x];
-  for (int i = 0; i < steps; ++i) {
+  for (int i = 0; i < steps; ++i) {  // spills
 #pragma unroll
-    for (int k = 0; k < 40; ++k) state[k] = state[k] * 0.5f + state[(k + 7) % 40] * 0.25f;  // spills
+    for (int k = 0; k < 40; ++k) state[k] = state[k] * 0.5f + state[(k + 7) % 40] * 0.25f;
   }
   float sum = 0;
 #pragma unroll
@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(1024, MISTAKES ? 2 : 1) mix(float* data, int s
 __global__ void lookup(float* data, int index) {
   float table[32];
 #pragma unroll
-  for (int k = 0; k < 32; ++k) table[k] = *data * static_cast<float>(k);  // local_memory
+  for (int k = 0; k < 32; ++k) table[k] = data[k];  // local_memory
   *data = table[MISTAKES ? index : 3];
 }
 
