@@ -89,12 +89,12 @@ kernel_reader::kernel_reader(const kernel_check& check) : tools_(check.tools) {
           with_callees({&module, &symbol, &function}));
     }
   }
-  if (by_device.empty()) {
+  for (const auto& [device, kernels] : by_device) add_results(check.target, device, kernels);
+  if (results_.empty()) {
     throw input_error(
         "it holds the machine code of no kernel; if it is built for link-time optimisation, check the target that "
         "links it");
   }
-  for (const auto& [device, kernels] : by_device) add_results(check.target, device, kernels);
 }
 
 kernel_reader::call_tree kernel_reader::with_callees(const function_in_module& kernel) const {
@@ -128,7 +128,8 @@ void kernel_reader::add_results(const std::string& target, const std::string& de
   }
   const auto labels = label_kernels(compiled);
   for (std::size_t i = 0; i < kernels.size(); ++i) {
-    if (labels[i].label.empty()) continue;
+    // A test executable holds cugate's own kernels too, and upgrading cugate must not move a user's baselines.
+    if (labels[i].label.empty() || starts_with(labels[i].name, "cugate_")) continue;
     run taken;
     taken.id = compiled[i].contents;
     for (const auto of : kernel_quantities) {
@@ -175,7 +176,7 @@ void kernel_reader::add_lines(const std::vector<result*>& some,
     }
     if (const auto start = value_in(kernel->lines, kind::registers)) {
       kernel->file = start->file;
-      kernel->line = start->line;
+      kernel->line = static_cast<int>(start->line);
     }
   }
 }

@@ -160,7 +160,7 @@ result read_result(const field& unnamed) {
   if (const auto lines = object.find("lines")) {
     for (const auto& [key, place] : lines->members()) {
       if (const auto of = quantity_with_key(key))
-        read.lines[*of] = {place.at("file").text(), static_cast<int>(place.at("line").integer())};
+        read.lines[*of] = {place.at("file").text(), place.at("line").integer()};
     }
   }
   read.seconds = object.optional_non_negative("cost_s").value_or(0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -38,7 +39,7 @@ struct failed {
 
 struct source_line {
   std::string file;
-  int line = 0;
+  std::int64_t line = 0;
 
   bool operator<(const source_line& other) const { return std::tie(file, line) < std::tie(other.file, other.line); }
 };

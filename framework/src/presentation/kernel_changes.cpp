@@ -34,7 +34,8 @@ kernel_changes kernel_changes_of(const gate_report& report) {
   if (totals.empty()) return {};
   kernel_changes found{*any_changed ? "Kernels: machine code changed" : "Kernels: no machine code changed",
                        {join(totals, ", ")}};
-  if (!command.empty()) found.lines.push_back("to store them: " + command);
+  // It would store a failure too.
+  if (!command.empty() && report.holds()) found.lines.push_back("to store them: " + command);
   found.lines.insert(found.lines.end(), listed.begin(), listed.end());
   return found;
 }

@@ -12,7 +12,7 @@ namespace {
 
 using line = std::vector<std::string>;
 
-bool holds_gated_counters(const pivot_table& table) { return table.headline.kind == quantity_kind::counter; }
+bool holds_gated_counters(const pivot_table& table) { return table.headline.kind != quantity_kind::time; }
 
 std::string contents_of(const pivot_table& table) {
   return table.shown == view::time || holds_gated_counters(table) ? title_of(table.headline) : table.unit;

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -179,7 +180,14 @@ def test_each_loss_fails_with_its_line(mistakes):
     failures = sum(item["fails"] for item in gate.verdicts["results"])
     assert len(ElementTree.parse(summary / "junit.xml").findall(".//failure")) == failures
     validate(summary / "verdicts.json", "results.schema.json")
-    assert f"{failures} regressed" in mistakes.tool("check", "build/cugate-results", "--baselines", "baselines", status=1)
+    assert " us" not in mistakes.tool("show", "build/cugate-results")
+    run(
+        sys.executable, "-m", "cugate_report", summary / "verdicts.json", "--charts", "0", "-o", summary / "report.html"
+    )
+    assert "double precision in a kernel that had none" in (summary / "report.html").read_text()
+    assert f"{failures} regressed" in mistakes.tool(
+        "check", "build/cugate-results", "--baselines", "baselines", status=1
+    )
 
 
 def test_the_offered_accept_works_and_undoing_it_is_an_improvement(mistakes, moved, tmp_path):

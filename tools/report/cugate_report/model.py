@@ -67,7 +67,9 @@ class Named(BaseModel):
     def identity(self) -> Identity:
         # Whole numbers as integers, since a row's anchor is a hash of how this is spelled.
         axes = [(axis, at if isinstance(at, str) or at % 1 else int(at)) for axis, at in sorted(self.axes.items())]
-        return Identity(self.device, self.target, self.test, tuple(axes), self.label, self.series)
+        # A compiled kernel's label is a hash, and its name is just as unique.
+        label = self.name.partition("/")[2] if self.test == ".kernels" else self.label
+        return Identity(self.device, self.target, self.test, tuple(axes), label, self.series)
 
     @property
     def is_time(self) -> bool:
