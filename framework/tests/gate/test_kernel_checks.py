@@ -102,7 +102,17 @@ def validate(path, schema):
 def test_a_baseline_is_a_line_for_each_kernel_in_order(built):
     for architecture in ("sm_75", "sm_90"):
         kernels = built.kernels(architecture, "plain")
-        assert list(kernels) == "copy damp deleted edited lookup mix multiply reverse untouched".split()
+        assert list(kernels) == [
+            "copy",
+            "damp",
+            "deleted",
+            "edited",
+            "lookup",
+            "mix",
+            "multiply",
+            "reverse",
+            "untouched",
+        ]
         lines = built.baseline(architecture, "plain").read_text().splitlines()
         assert sum('"name"' in line and '"code_bytes"' in line for line in lines) == len(kernels)
         assert (kernels["reverse"]["shared_bytes"], kernels["reverse"]["barriers"]) == (1024, 1)
