@@ -102,17 +102,7 @@ def validate(path, schema):
 def test_a_baseline_is_a_line_for_each_kernel_in_order(built):
     for architecture in ("sm_75", "sm_90"):
         kernels = built.kernels(architecture, "plain")
-        assert list(kernels) == [
-            "copy",
-            "damp",
-            "deleted",
-            "edited",
-            "lookup",
-            "mix",
-            "multiply",
-            "reverse",
-            "untouched",
-        ]
+        assert " ".join(kernels) == "copy damp deleted edited lookup mix multiply reverse untouched"
         lines = built.baseline(architecture, "plain").read_text().splitlines()
         assert sum('"name"' in line and '"code_bytes"' in line for line in lines) == len(kernels)
         assert (kernels["reverse"]["shared_bytes"], kernels["reverse"]["barriers"]) == (1024, 1)
@@ -126,7 +116,7 @@ def test_a_baseline_is_a_line_for_each_kernel_in_order(built):
 
 
 def test_another_folder_and_a_comment_change_nothing(other):
-    gate = other.gate(**STRICT).assert_green()
+    gate = other.build().gate(**STRICT).assert_green()
     assert gate.verdicts["machine_code_changed"] is False
     assert "no machine code changed\n  22 unchanged" in gate.summary
     assert other.needs_gpu() == "false"

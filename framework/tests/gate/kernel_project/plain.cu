@@ -44,9 +44,10 @@ __global__ void __launch_bounds__(1024, MISTAKES ? 2 : 1) mix(float* data, int s
 
 __global__ void lookup(float* data, int index) {
   float table[32];
-#pragma unroll
+  constexpr int unrolled = MISTAKES ? 1 : 32;
+#pragma unroll unrolled
   for (int k = 0; k < 32; ++k) table[k] = data[k];  // local_memory
-  *data = table[MISTAKES ? index : 3];
+  data[index] = table[3];
 }
 
 __global__ void copy(const float* __restrict__ in, float* __restrict__ out) {
