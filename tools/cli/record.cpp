@@ -6,6 +6,8 @@
 #include "baseline_writer.hpp"
 #include "build_tree.hpp"
 #include "commands.hpp"
+#include "kernel_checks.hpp"
+#include "model/kernel.hpp"
 #include "progress.hpp"
 #include "project/work_split.hpp"
 #include "recorder.hpp"
@@ -33,7 +35,7 @@ std::vector<std::vector<core::test_case>> share_for_each_gpu(const core::invento
 void require_one_model(const std::vector<core::result>& results, const core::settings& given) {
   std::set<std::string> models;
   for (const auto& one : results) {
-    if (one.is_on_gpu() && !one.device.empty()) models.insert(one.device);
+    if (one.is_on_gpu() && !one.id.is_kernel() && !one.device.empty()) models.insert(one.device);
   }
   if (given.gpus == 1 || models.size() < 2) return;
   throw core::input_error(formatted(
@@ -46,6 +48,17 @@ results_by_folder measure(const build_tree& tree, const record_options& options,
   const name_filter wanted(options.only);
   std::size_t runs_wanted = 0;
   for (const auto& target : tree.targets) runs_wanted += tests_matching(target, wanted).size() * options.runs;
+  results_by_folder by_folder;
+  bool has_kernels = false;
+  for (const auto& check : tree.kernel_checks) {
+    if (!wanted(core::kernel_check_name(check.target))) continue;
+    has_kernels = true;
+    const auto folder = options.local ? tree.location.local_baselines() : fs::path(check.baselines);
+    auto kernels = kernels_to_record(check, tree.location, options.local);
+    if (core::deferred_signals::is_pending()) return by_folder;
+    for (auto& item : kernels) by_folder[folder].push_back(std::move(item));
+  }
+  if (runs_wanted == 0 && has_kernels) return by_folder;
   if (runs_wanted == 0)
     throw core::input_error(formatted("no perf test in {} matches '{}'", options.build.folder, options.only));
 
@@ -60,7 +73,6 @@ results_by_folder measure(const build_tree& tree, const record_options& options,
   how.folder = tree.location.source();
   how.measured = core::revision_at(how.folder);
 
-  results_by_folder by_folder;
   for (const auto& target : tree.targets) {
     if (core::deferred_signals::is_pending()) break;
     const auto shares = share_for_each_gpu(target, tests_matching(target, wanted), given);
