@@ -238,11 +238,10 @@ std::string summary_markdown(const gate_report& report) {
   auto text = formatted("## {}\n", found.headline);
   text += section(table("Too good to be true?"), found.too_good, table_row);
   text += section("### Problems\n\n", report.problems, bullet);
-  text += section(
-      "### Failures\n\n| Measurement | Change | Cause |\n|---|--:|---|\n", found.failures, [](const judged* item) {
-        const auto cells = overview_of(*item);
-        return formatted("| {} | {} | {} |", markdown_text(cells[0]), markdown_text(cells[1]), markdown_text(cells[2]));
-      });
+  text += section("### Failures\n\n", found.failures, [&](const judged* item) {
+    const auto cells = overview_of(*item);
+    return bullet(formatted("{}: {}, {}", cells[0], cells[1], cells[2]));
+  });
   text += section("", found.by_cause, [](const selection& group) { return fenced(block_of(group)); });
   text += section(table("Worth a look"), found.notable, table_row);
   const auto kernels = kernel_changes_of(report);
