@@ -13,16 +13,12 @@ endif()
 
 configure_file(framework/cmake/cugateConfig.cmake.in package/cugateConfig.cmake @ONLY)
 write_basic_package_version_file(package/cugateConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+file(GLOB functions CONFIGURE_DEPENDS framework/cmake/cugate_*.cmake framework/cmake/*.in)
+list(FILTER functions EXCLUDE REGEX "Config[^/]*$")
 install(FILES
   "${PROJECT_BINARY_DIR}/package/cugateConfig.cmake"
   "${PROJECT_BINARY_DIR}/package/cugateConfigVersion.cmake"
-  framework/cmake/cugate_add_kernel_checks.cmake
-  framework/cmake/cugate_add_perf_tests.cmake
-  framework/cmake/ctest_config.cmake.in
-  framework/cmake/ctest_fixture.cmake.in
-  framework/cmake/ctest_kernels.cmake.in
-  framework/cmake/ctest_target.cmake.in
-  framework/cmake/target.cpp.in
+  ${functions}
   DESTINATION "${package_dir}")
 
 set(CPACK_GENERATOR TGZ)

@@ -1,11 +1,12 @@
+#include "ab.hpp"
+
 #include <algorithm>
 #include <utility>
 
 #include "build_tree.hpp"
-#include "commands.hpp"
 #include "comparison/judge.hpp"
 #include "comparison/update.hpp"
-#include "evidence/worker.hpp"
+#include "evidence/sources.hpp"
 #include "progress.hpp"
 #include "project/build_judge.hpp"
 #include "publish.hpp"
@@ -139,8 +140,7 @@ int ab(const ab_options& options, const core::settings& read) {
       core::worker_options how;
       how.folder = tree.location.source();
       how.measured = core::revision_at(how.folder);
-      return {std::make_unique<core::worker_source>(given, std::vector{target.executable}, how),
-              tests_matching(target, wanted)};
+      return {core::source_of(target, given, how), tests_matching(target, wanted)};
     }
     return {nullptr, {}};
   };

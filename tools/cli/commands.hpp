@@ -67,17 +67,6 @@ struct check_options {
 };
 int check(const check_options& options, const core::settings& read);
 
-struct ab_options {
-  std::string base;
-  std::string head;
-  std::string config;
-  output_options output;
-  std::string only;
-  std::string tolerance;
-  bool gate_advisory = false;
-};
-int ab(const ab_options& options, const core::settings& read);
-
 struct audit_options {
   build_options build;
   std::string baselines;
@@ -100,17 +89,6 @@ struct rename_options {
   bool target = false;
 };
 int rename(const rename_options& options, const core::settings& given);
-
-struct show_options {
-  std::vector<std::string> paths;
-  std::string only;
-  std::string as = "time";
-  std::string down;
-  std::string across;
-  std::string format = "text";
-  bool samples = false;
-};
-int show(const show_options& options, const core::settings& given);
 
 struct history_options {
   std::string baselines;

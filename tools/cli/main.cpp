@@ -3,9 +3,13 @@
 #include <iostream>
 #include <memory>
 
+#include "ab.hpp"
+#include "bisect.hpp"
 #include "commands.hpp"
 #include "presentation/pivot.hpp"
 #include "presentation/printable.hpp"
+#include "run.hpp"
+#include "show.hpp"
 #include "support/text.hpp"
 
 namespace cugate::cli {
@@ -66,8 +70,8 @@ void add_only(CLI::App& sub, std::string& pattern) {
   sub.add_option("--only", pattern, "Only measurements whose name this regular expression matches");
 }
 
-void add_tests_filter(CLI::App& sub, std::string& pattern) {
-  sub.add_option("-R,--tests-regex", pattern, "Only tests whose name this regular expression matches");
+CLI::Option* add_tests_filter(CLI::App& sub, std::string& pattern) {
+  return sub.add_option("-R,--tests-regex", pattern, "Only tests whose name this regular expression matches");
 }
 
 void add_tolerance(CLI::App& sub, std::string& tolerance) {
@@ -94,6 +98,34 @@ CLI::Option* add_write(CLI::App& sub, write_options& write) {
       sub.add_flag("--add", write.add, "Add the runs to each entry, as from another card, and keep those it has");
   sub.add_flag("--force", write.force, "Replace entries that did not change too")->excludes(add);
   return sub.add_option("--reason", write.reason, "Why the baseline moves; stored with each entry written");
+}
+
+void add_axes(CLI::App& sub, std::vector<std::string>& axes) {
+  sub.add_option("-a,--axis", axes, "Other values for an axis of the sweeps: n=4096, n=1,2,4 or n=0:100:25")
+      ->allow_extra_args(false);
+}
+
+void add_table(CLI::App& sub, table_options& table) {
+  sub.add_option("--as", table.as, "What the cells hold; peak is the share of the device's bandwidth")
+      ->check(CLI::IsMember(core::views()));
+  sub.add_option("--down", table.down, "The axis of the rows; by default all but the one across");
+  sub.add_option("--across", table.across,
+                 "The axis of the columns; by default a string axis, if there are several axes");
+  sub.add_option("--relative-to", table.relative_to, "Show speed-ups over one value of an axis: variant=naive");
+  sub.add_option("--format", table.format, "How to write the tables")
+      ->check(CLI::IsMember({"text", "markdown", "csv"}))
+      ->capture_default_str();
+}
+
+void add_run(command_line& line) {
+  auto [sub, options] = line.add("run", "Measure, and print a table; it needs no baseline and never fails for speed",
+                                 "--test-dir build -R Matmul --axis n=4096 --relative-to variant=naive", run);
+  add_build(sub, options.build)->required();
+  add_tests_filter(sub, options.only);
+  add_axes(sub, options.axes);
+  sub.add_option("--runs", options.runs, "Processes for each test")->check(CLI::Range(1, 1000))->capture_default_str();
+  add_table(sub, options.table);
+  sub.add_option("--json", options.json, "Write every result to this file");
 }
 
 void add_record(command_line& line) {
@@ -132,14 +164,27 @@ void add_check(command_line& line) {
 
 void add_ab(command_line& line) {
   auto [sub, options] = line.add("ab", "Judge one build against another, by turns on one device",
-                                 "--base build-main --head build --tolerance 0.5%", ab);
-  sub.add_option("--base", options.base, "The build tree to compare with")->required();
+                                 "--base-rev main --head build --tolerance 0.5%", ab);
+  auto* base = sub.add_option("--base", options.base, "The build tree to compare with");
+  sub.add_option("--base-rev", options.base_revision, "The git revision to compare with, which is built apart")
+      ->excludes(base);
   sub.add_option("--head", options.head, "The build tree to judge")->required();
   add_config(sub, options.config);
   add_tests_filter(sub, options.only);
+  add_axes(sub, options.axes);
   add_tolerance(sub, options.tolerance);
   sub.add_flag("--gate-advisory", options.gate_advisory, "Let advisory measurements fail too");
   add_output(sub, options.output);
+}
+
+void add_bisect(command_line& line) {
+  auto [sub, options] = line.add("bisect", "Find the commit that made a test slower",
+                                 "--test-dir build --good v1.0 -R Sort.Keys", bisect);
+  add_build(sub, options.build)->required();
+  sub.add_option("--good", options.good, "A git revision at which the test was fast")->required();
+  sub.add_option("--bad", options.bad, "One at which it is slow")->capture_default_str();
+  add_tests_filter(sub, options.only)->required();
+  add_tolerance(sub, options.tolerance);
 }
 
 void add_audit(command_line& line) {
@@ -173,16 +218,8 @@ void add_show(command_line& line) {
                                  "build/cugate-results --only Matmul --as GB/s --format markdown", show);
   sub.add_option("results", options.paths, results_help)->required();
   add_only(sub, options.only);
-  sub.add_option("--as", options.as, "What the cells hold; peak is the share of the device's bandwidth")
-      ->check(CLI::IsMember(core::views()))
-      ->capture_default_str();
-  sub.add_option("--down", options.down, "The axis of the rows; by default all but the one across");
-  sub.add_option("--across", options.across,
-                 "The axis of the columns; by default a string axis, if there are several axes");
+  add_table(sub, options.table);
   sub.add_flag("--samples", options.samples, "Every sample, in place of their mean and deviation");
-  sub.add_option("--format", options.format, "How to write the tables")
-      ->check(CLI::IsMember({"text", "markdown", "csv"}))
-      ->capture_default_str();
 }
 
 void add_history(command_line& line) {
@@ -210,8 +247,8 @@ void add_ctest_step(command_line& line) {
 int main(int argc, char** argv) try {
   using namespace cugate::cli;
   command_line line;
-  for (const auto add : {add_record, add_accept, add_check, add_ab, add_audit, add_prune, add_rename, add_show,
-                         add_history, add_ctest_step}) {
+  for (const auto add : {add_run, add_record, add_accept, add_check, add_ab, add_bisect, add_audit, add_prune,
+                         add_rename, add_show, add_history, add_ctest_step}) {
     add(line);
   }
   const int status = line.run(argc, argv);

@@ -7,6 +7,7 @@
 #include "comparison/judge.hpp"
 #include "comparison/noise.hpp"
 #include "comparison/update.hpp"
+#include "evidence/sources.hpp"
 #include "support/text.hpp"
 
 namespace cugate::cli {
@@ -58,7 +59,7 @@ void recorder::measure(const std::vector<core::test_case>& tests, core::worker_o
   if (tests.empty()) return;
   how.shuffled = true;
   how.on_progress = [this](std::size_t finished) { report(finished); };
-  core::evidence_pool pool(std::make_unique<core::worker_source>(given_, std::vector{target_.executable}, how), tests);
+  core::evidence_pool pool(core::source_of(target_, given_, how), tests);
   state_ = formatted("run 1 of {}, {}", options_.runs, core::counted(tests.size(), "test"));
   pool.measure(pool.tests());
   runs_over_ = tests.size();

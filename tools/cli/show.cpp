@@ -1,6 +1,7 @@
+#include "show.hpp"
+
 #include <iostream>
 
-#include "commands.hpp"
 #include "presentation/tables.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
@@ -9,7 +10,8 @@
 namespace cugate::cli {
 
 int show(const show_options& options, const core::settings& given) {
-  const core::pivot_request request{core::views().at(options.as), options.down, options.across, options.samples};
+  const auto as = options.table.as.empty() ? "time" : options.table.as;
+  const core::pivot_request request{core::views().at(as), options.table.down, options.table.across, options.samples};
   if (!request.down.empty() && request.down == request.across) {
     throw core::input_error("--down and --across name the same axis");
   }
@@ -20,11 +22,11 @@ int show(const show_options& options, const core::settings& given) {
   const auto tables = core::pivot(results, request);
   if (tables.empty()) {
     throw core::input_error(counters ? "no result has counters"
-                                     : core::formatted("no result declares the work that --as {} needs", options.as));
+                                     : core::formatted("no result declares the work that --as {} needs", as));
   }
-  const auto render = options.format == "csv"        ? core::tables_csv
-                      : options.format == "markdown" ? core::tables_markdown
-                                                     : core::tables_text;
+  const auto render = options.table.format == "csv"        ? core::tables_csv
+                      : options.table.format == "markdown" ? core::tables_markdown
+                                                           : core::tables_text;
   std::cout << render(tables);
   return gate_holds;
 }

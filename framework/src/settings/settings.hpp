@@ -29,6 +29,7 @@ constexpr const char* test_variable = "CUGATE_INTERNAL_TEST";
 constexpr const char* group_variable = "CUGATE_INTERNAL_GROUP";
 constexpr const char* revision_variable = "CUGATE_INTERNAL_REVISION";
 constexpr const char* screening_variable = "CUGATE_INTERNAL_SCREENING";
+constexpr const char* axes_variable = "CUGATE_INTERNAL_AXES";  // the words of each --axis, a line each
 constexpr const char* lock_variable = "CUGATE_INTERNAL_LOCKED";
 constexpr const char* assignment_variable = "CTEST_RESOURCE_GROUP_0_GPUS";
 

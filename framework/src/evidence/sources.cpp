@@ -1,0 +1,9 @@
+#include "evidence/sources.hpp"
+
+namespace cugate::core {
+
+std::unique_ptr<run_source> source_of(const inventory& target, const settings& given, const worker_options& how) {
+  return std::make_unique<worker_source>(given, std::vector{target.executable}, how);
+}
+
+}  // namespace cugate::core
