@@ -61,9 +61,10 @@ lines entry_changes(const core::baseline_entry& before, const core::baseline_ent
   compare_other_quantities(found, before, now);
   compare_by_hand(found, before.by_hand, now.by_hand);
   for (auto& line : core::assertion_differences(before.assertion, now.assertion)) found.push_back(std::move(line));
-  const auto only = [](core::baseline_entry entry) {
-    for (auto& card : entry.cards) card.run_ids.clear();  // they loosen nothing
-    return core::baseline_text({"", {}, {{entry.id, entry}}});
+  const auto only = [](const core::baseline_entry& entry) {
+    core::baseline_suite suite;
+    for (auto& card : (suite.entries[entry.id] = entry).cards) card.run_ids.clear();  // they loosen nothing
+    return core::baseline_text(suite);
   };
   if (found.empty() && only(before) != only(now)) found.emplace_back("edited");
   if (before.reason != now.reason) found.push_back(formatted("reason: {}", now.reason));
