@@ -9,13 +9,48 @@ function(cugate_add_perf_tests target)
     message(FATAL_ERROR "Write cugate_add_perf_tests(${target} [HOST] SOURCES <files> BASELINES <dir> [LABELS <labels>] "
       "[GROUP test|suite|target])")
   endif()
-  if("GROUP" IN_LIST arg_KEYWORDS_MISSING_VALUES OR NOT "${arg_GROUP}" MATCHES "^(test|suite|target)?$")
-    message(FATAL_ERROR "The GROUP of ${target} is '${arg_GROUP}'; use test, suite or target")
-  endif()
   if(NOT TARGET GTest::gtest)
     find_package(GTest 1.12 REQUIRED)
   endif()
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE cugate::detail_main)
+  _cugate_gate_executable(${target} "")
+  target_link_libraries(${target} PRIVATE GTest::gtest)
+  if(NOT arg_HOST AND TARGET CCCL::CCCL)  # the project's own Thrust; otherwise nvcc finds the toolkit's
+    target_link_libraries(${target} PRIVATE CCCL::CCCL)
+  endif()
+endfunction()
 
+# cugate_discover_perf_tests(<target> [HOST] BASELINES <dir> [FILTER <filter>] [LABELS <labels>...] [GROUP test|suite|target])
+#
+# Does the same for a GoogleTest executable that the project already has, with whatever main() it has. The cases that the
+# GoogleTest filter matches, by default all, become perf tests. The others are left as they are.
+function(cugate_discover_perf_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "BASELINES;FILTER;GROUP" "LABELS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_BASELINES OR NOT TARGET "${target}"
+      OR "FILTER" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "Write cugate_discover_perf_tests(${target} [HOST] BASELINES <dir> [FILTER <GoogleTest filter>]), "
+      "after the executable is defined")
+  endif()
+  get_target_property(type ${target} TYPE)
+  if(NOT type STREQUAL "EXECUTABLE")
+    message(FATAL_ERROR "${target} is not an executable; name the one that runs its tests")
+  endif()
+  if("${arg_FILTER}" STREQUAL "")
+    set(arg_FILTER "*")
+  endif()
+  _cugate_gate_executable(${target} "${arg_FILTER}")
+endfunction()
+
+# What the two share. It reads the caller's HOST, BASELINES, LABELS and GROUP.
+function(_cugate_gate_executable target filter)
+  if("GROUP" IN_LIST arg_KEYWORDS_MISSING_VALUES OR NOT "${arg_GROUP}" MATCHES "^(test|suite|target)?$")
+    message(FATAL_ERROR "The GROUP of ${target} is '${arg_GROUP}'; use test, suite or target")
+  endif()
+  get_target_property(gated ${target} _cugate_gated)
+  if(gated)
+    message(FATAL_ERROR "${target} has its perf tests already; one FILTER can list several patterns, as in A.*:B.*")
+  endif()
   if(arg_HOST)
     set(library cugate::host)
     set(gpu_services nullptr)
@@ -42,21 +77,23 @@ function(cugate_add_perf_tests target)
   _cugate_generate(target.cpp.in "${stem}-${config}.cpp")
   _cugate_generate("ctest_fixture.cmake.in;ctest_target.cmake.in" "${stem}-${config}.cmake")
 
-  add_executable(${target} ${arg_SOURCES} "${stem}-${config}.cpp")
-  target_link_libraries(${target} PRIVATE cugate::detail_main ${library} GTest::gtest)
+  target_sources(${target} PRIVATE "${stem}-${config}.cpp")
+  # Not by target_link_libraries(), which refuses a keyword after a call without one, and the other way round.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library})
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
-  set_target_properties(${target} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)  # a copied tree loads its own libraries
+  set_target_properties(${target} PROPERTIES _cugate_gated ON BUILD_RPATH_USE_ORIGIN ON)  # a copy loads its own libraries
   add_dependencies(${target} cugate::tool)
-  if(NOT arg_HOST AND TARGET CCCL::CCCL)  # the project's own Thrust; otherwise nvcc finds the toolkit's
-    target_link_libraries(${target} PRIVATE CCCL::CCCL)
-  endif()
 
   if(multi_config)
     list(JOIN CMAKE_CONFIGURATION_TYPES " " configurations)
     _cugate_generate(ctest_config.cmake.in "${stem}-.cmake")
   endif()
   # CTest reads it from within this folder. It is relative so that the tree can be moved.
-  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "CMakeFiles/cugate-${target}-.cmake")
+  set(add_tests "set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES CMakeFiles/cugate-${target}-.cmake)")
+  if(NOT filter STREQUAL "")  # after gtest_discover_tests(), to see which names that has taken
+    set(add_tests "cmake_language(DEFER CALL cmake_language EVAL CODE [==[${add_tests}]==])")
+  endif()
+  cmake_language(EVAL CODE "${add_tests}")
   _cugate_list_target(${target} "${config}")
   _cugate_enable_testing()
 endfunction()

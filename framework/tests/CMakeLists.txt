@@ -9,7 +9,7 @@ if(CUGATE_CUDA)
 endif()
 
 # The suites below build these in outside projects. This target is never built, and shows them to clang-tidy.
-_cugate_sources(sources gate/project gate/project/other packaging/parent)
+_cugate_sources(sources gate/project gate/project/other gate/unit_project gate/unit_project/own packaging/parent)
 list(FILTER sources INCLUDE REGEX "\\.cpp$")
 add_library(outside_sources OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(outside_sources PRIVATE cugate::host GTest::gtest nlohmann_json::nlohmann_json)

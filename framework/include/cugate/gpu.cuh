@@ -32,6 +32,13 @@ measurement hot(Work work) {
   return measurement(detail::on_gpu<detail::cache::hot>(std::move(work)));
 }
 
+/// Like hot, but only after calling it without pause until the clock has settled, as under a power limit. That takes
+/// seconds.
+template <class Work>
+measurement sustained(Work work) {
+  return measurement(detail::on_gpu<detail::cache::sustained>(std::move(work)));
+}
+
 /// Cold, and hot too unless the workload has a reset or a stopwatch.
 template <class Work>
 cold_and_hot measure(Work work) {

@@ -93,11 +93,21 @@ class [[nodiscard]] basic_workload {
   basic_workload bytes_written(std::size_t count) const {
     return with(&workload_spec::bytes_written, static_cast<double>(count));
   }
+  /// The same, in elements of type T: bytes_read<float>(n).
+  template <class T>
+  basic_workload bytes_read(std::size_t count) const {
+    return bytes_read(count * sizeof(T));
+  }
+  template <class T>
+  basic_workload bytes_written(std::size_t count) const {
+    return bytes_written(count * sizeof(T));
+  }
   basic_workload flops(std::size_t count) const { return with(&workload_spec::flops, static_cast<double>(count)); }
 
   /// Takes exactly this many samples, instead of stopping when the estimate is precise.
   basic_workload samples(std::size_t count) const { return with(&workload_spec::samples, count); }
-  /// Caps sampling, and warm-up likewise. The default is 40 ms: beyond it, the spread between processes dominates.
+  /// Caps sampling, and warm-up likewise. The default is 40 ms: beyond it, the spread between processes dominates. For
+  /// cugate::sustained it caps the wait for the clock to settle, by default at 10 s.
   basic_workload max_time(duration cap) const { return with(&workload_spec::max_time, cap); }
   /// Gates this percentile of the samples too, and takes enough of them to know it.
   basic_workload percentile(double rank) const { return with(&workload_spec::percentile, rank); }
@@ -175,7 +185,7 @@ auto workload(detail::basic_workload<CanBatch, NeedsGpu> made) {
 
 namespace detail {
 
-enum class cache { cold, hot };
+enum class cache { cold, hot, sustained };
 
 class backend;
 struct series_list;

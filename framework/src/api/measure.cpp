@@ -1,10 +1,12 @@
 // A workload's way through a backend, to the series behind a measurement.
+#include <array>
 #include <cugate/error.hpp>
 #include <random>
 
 #include "api/series.hpp"
 #include "backend/backend.hpp"
 #include "comparison/assumptions.hpp"
+#include "sampling/sustained.hpp"
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
 
@@ -20,7 +22,7 @@ const std::string& this_run() {
   return id;
 }
 
-core::sampling_rules rules_for(const std::vector<workload_spec>& specs) {
+core::sampling_rules rules_for(const std::vector<workload_spec>& specs, cache state) {
   const auto& spec = specs.front();
   const auto way = [](const workload_spec& one) {
     return std::tuple(one.samples, one.max_time, one.method.value_or(method::events), one.flush.value_or(flush::read),
@@ -38,8 +40,10 @@ core::sampling_rules rules_for(const std::vector<workload_spec>& specs) {
     throw error("percentile() takes from 0.1 to 99.9, as in percentile(95)");
   }
   if (spec.timer && spec.method) throw error("a workload has a method() or a timer(), not both");
+  if (spec.samples && state == cache::sustained)
+    throw error("sustained() samples for a time, so it takes no samples()");
 
-  core::sampling_rules rules;
+  auto rules = state == cache::sustained ? core::sustained_rules() : core::sampling_rules{};
   rules.exactly = spec.samples;
   if (spec.max_time) rules.cap_us = spec.max_time->count();
   // Ten samples beyond the percentile.
@@ -83,8 +87,9 @@ series_list::part part_from(core::observation seen, const workload_spec& spec) {
 
 core::job job_for(backend& where, cache state, const std::vector<workload_spec>& specs) {
   const auto& given = core::process_settings();
-  const auto cache = state == cache::cold ? core::cache_state::cold : core::cache_state::hot;
-  auto rules = rules_for(specs);
+  constexpr std::array states = {core::cache_state::cold, core::cache_state::hot, core::cache_state::sustained};
+  const auto cache = states.at(static_cast<std::size_t>(state));
+  auto rules = rules_for(specs, state);
   core::result described;
   for (const auto& spec : specs) described = where.describe(cache, spec, given);  // they agree, but each is checked
   described.device = given.device_class(described.device);

@@ -24,7 +24,8 @@ void register_measurement(result series, bool wants_counters) {
   if (!current) {
     throw error(
         "a cugate assertion ran where nothing would judge it. It belongs in a test of an executable made by "
-        "cugate_add_perf_tests; a main() of your own must end with: return cugate::run_all_tests(argc, argv);");
+        "cugate_add_perf_tests, where a main() of your own must end with: return cugate::run_all_tests(argc, argv); "
+        "or in one that the FILTER of cugate_discover_perf_tests matches");
   }
   const auto name = name_in_test(series.id);
   for (const auto& earlier : current->results) {

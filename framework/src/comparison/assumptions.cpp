@@ -15,6 +15,8 @@ constexpr noise_prior waiting_body = {/*floor_us*/ 0.5,   /*offset_us*/ 2,      
 constexpr noise_prior wall_clock   = {/*floor_us*/ 2,     /*offset_us*/ 2,      /*process*/ 0.02,  /*card*/ 0.01,  /*drift*/ 0.003};
 constexpr noise_prior cpu_cold     = {/*floor_us*/ 0.5,   /*offset_us*/ 0.1,    /*process*/ 0.05,  /*card*/ 0.05,  /*drift*/ 0.02};
 constexpr noise_prior cpu_hot      = {/*floor_us*/ 0.002, /*offset_us*/ 0.0003, /*process*/ 0.05,  /*card*/ 0.05,  /*drift*/ 0.02};
+// A cautious choice. Under a power limit, the clock depends on the chip and on how it is cooled.
+constexpr noise_prior sustained    = {/*floor_us*/ 0.5,   /*offset_us*/ 0.12,   /*process*/ 0.01,  /*card*/ 0.04,  /*drift*/ 0.01};
 // clang-format on
 
 // Before Hopper, events tick every 1.024 us. A mean moves smoothly over that, and a percentile a whole tick at a time.
@@ -47,6 +49,7 @@ noise_prior prior_of_method(const description& measured) {
 noise_prior prior_for(const description& measured, const quantity& of) {
   // A tolerance of its own already allows for the noise.
   if (!of.is_timed() || of.traits().percent) return {};
+  if (measured.setup.cache == cache_state::sustained) return sustained;
   if (of.kind == quantity_kind::time) return prior_of_method(measured);
   // From CUPTI's records, where each launch brings its own offset. A copy's varies as much as a launch's does by
   // events.

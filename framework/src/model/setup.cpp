@@ -11,11 +11,16 @@ namespace {
 
 using names = std::vector<const char*>;
 
+const names& cache_names() {
+  static const names all = {"cold", "hot", "sustained"};
+  return all;
+}
+
 // The one list of each struct's keys. `spell` either writes or reads each field.
 template <class Setup, class Speller>
 void spell_setup(Setup& taken, Speller& spell) {
   spell("method", taken.method, names{"events", "graph_replay", "cupti", "wall_clock", "host_clock", "manual_time"});
-  spell("cache", taken.cache, names{name_of(cache_state::cold), name_of(cache_state::hot)});
+  spell("cache", taken.cache, cache_names());
   spell("flush", taken.flush, names{"read", "memset"});
   spell("harness", taken.harness, names{"nvbench", "google_benchmark"});
   spell("statistic", taken.statistic, names{"mean", "median"});
@@ -76,7 +81,7 @@ struct reader {
 
 }  // namespace
 
-const char* name_of(cache_state state) { return state == cache_state::cold ? "cold" : "hot"; }
+const char* name_of(cache_state state) { return cache_names().at(static_cast<std::size_t>(state)); }
 
 words words_of(const setup& taken) {
   writer write{taken.unknown};

@@ -9,7 +9,7 @@ namespace cugate::core {
 
 enum class processor { gpu, cpu };
 enum class timing { events, graph_replay, cupti, wall_clock, host_clock, manual_time, own_timer, other };
-enum class cache_state { cold, hot };
+enum class cache_state { cold, hot, sustained };  // the last is hot, and at the clock that a long load leaves
 enum class flush_kind { read, memset };
 enum class harness { nvbench, google_benchmark };
 enum class statistic { mean, median };

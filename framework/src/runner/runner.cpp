@@ -8,6 +8,7 @@
 #include "formats/inventory_file.hpp"
 #include "project/ctest_plan.hpp"
 #include "project/ctest_run.hpp"
+#include "runner/arguments.hpp"
 #include "runner/case_identity.hpp"
 #include "runner/process_guards.hpp"
 #include "runner/role.hpp"
@@ -32,6 +33,7 @@ std::optional<core::ctest_run> run_of(const core::build_location& tree, const co
 }  // namespace
 
 void start_up(const target_info& target) noexcept try {
+  core::use_axis_flags({"--axis"});
   const auto given = core::read_settings();  // and again in main(), which may set variables first
   if (given.mode == mode::direct || given.mode == mode::profile) return;
   core::start_watchdog("starting the executable", given.timeout);
@@ -49,6 +51,7 @@ struct runner::state {
 
 runner::runner(target_info target, std::vector<std::string> program)
     : state_(new state{{std::move(target), core::process_settings()}, nullptr}) {
+  core::refuse_misspelt_flags(program);
   state_->role = role_for(state_->tests, std::move(program));
   // They are meant for this process, and not for one that a test starts.
   for (const char* name : {core::mode_variable, core::output_variable, core::test_variable, core::group_variable,
@@ -57,10 +60,6 @@ runner::runner(target_info target, std::vector<std::string> program)
 }
 
 runner::~runner() = default;
-
-bool runner::is_listing() const {
-  return state_->tests.given.mode == mode::list || state_->tests.given.mode == mode::list_for_ctest;
-}
 
 void runner::list(const std::vector<test_info>& tests) const {
   const auto& own = state_->tests;

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "sampling/sustained.hpp"
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +24,7 @@ constexpr double throttled_share = 0.9;
 constexpr int most_retakes = 6;
 
 template <class T>
-void append(std::vector<T>& to, const std::vector<T>& more) {
+void extend(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
@@ -42,10 +43,10 @@ class collector {
   // Until a round is no faster than the one before it and the clock has stopped rising.
   void warm_up() {
     const double start = time_.now_us();
-    auto last = take(1, 1);
+    auto last = source_->take_checked(1, 1);
     plan_for(last);
     for (bool comparable = false; time_.now_us() - start < rules_.cap_us; comparable = true) {
-      auto next = take(count_, batch_);
+      auto next = source_->take_checked(count_, batch_);
       const bool falling = median(next.us) < median(last.us) * (1 - settled_change) - rules_.resolution_us;
       const bool rising_clock = clock_of(next) > clock_of(last) * (1 + settled_change);
       plan_for(next);
@@ -56,10 +57,10 @@ class collector {
 
   void take_round() {
     const auto wanted = rules_.exactly ? std::min(count_, *rules_.exactly - kept_.us.size()) : count_;
-    auto taken = take(wanted, batch_);
+    auto taken = source_->take_checked(wanted, batch_);
     while (is_throttled(taken) && retakes_ < most_retakes && !taken.starts_anew) {
       time_.pause_us(round_us * (1 << retakes_++));
-      taken = take(wanted, batch_);
+      taken = source_->take_checked(wanted, batch_);
     }
     if (taken.starts_anew) {
       kept_ = {};
@@ -69,14 +70,7 @@ class collector {
       kept_.warnings.push_back(
           formatted("the SM clock stayed throttled, at {:.0f} of {:.0f} MHz", clock_of(taken), full_clock_mhz_));
     }
-    append(kept_.us, taken.us);
-    append(kept_.host_us, taken.host_us);
-    append(kept_.host_launches, taken.host_launches);
-    append(kept_.clocks_mhz, taken.clocks_mhz);
-    for (const auto& [name, phase] : taken.phases) {
-      kept_.phases[name].on_host = phase.on_host;
-      append(kept_.phases[name].us, phase.us);
-    }
+    kept_.append(taken);
     ++rounds_;
   }
 
@@ -97,13 +91,6 @@ class collector {
   samples release() { return std::move(kept_); }
 
  private:
-  round take(std::size_t count, std::size_t batch) {
-    auto taken = source_->take(count, batch);
-    if (const auto fault = fault_in_samples(taken.us))
-      throw error("the timer gave a time that no call can take: " + *fault);
-    return taken;
-  }
-
   void plan_for(const round& taken) {
     // A timer that reads zero says only that the batch was shorter than its tick, and a first call may do less.
     const auto most_growth = median(taken.us) > 0 ? 1024 : 8;
@@ -146,6 +133,24 @@ class collector {
 
 }  // namespace
 
+void samples::append(const samples& more) {
+  extend(us, more.us);
+  extend(host_us, more.host_us);
+  extend(host_launches, more.host_launches);
+  extend(clocks_mhz, more.clocks_mhz);
+  for (const auto& [name, phase] : more.phases) {
+    phases[name].on_host = phase.on_host;
+    extend(phases[name].us, phase.us);
+  }
+}
+
+round sample_source::take_checked(std::size_t count, std::size_t batch) {
+  auto taken = take(count, batch);
+  if (const auto fault = fault_in_samples(taken.us))
+    throw error("the timer gave a time that no call can take: " + *fault);
+  return taken;
+}
+
 pacing real_time() {
   using microseconds = std::chrono::duration<double, std::micro>;
   return {[] { return microseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); },
@@ -165,8 +170,9 @@ std::vector<samples> collect(const std::vector<sample_source*>& sources, const s
                              const pacing& time) {
   std::vector<samples> all;
   all.reserve(sources.size());
-  if (rules.one_call) {
-    for (auto* source : sources) all.push_back(source->take(1, 1));
+  if (rules.one_call || rules.sustained) {
+    for (auto* source : sources)
+      all.push_back(rules.one_call ? source->take(1, 1) : collect_sustained(*source, rules, time));
     return all;
   }
   std::vector<collector> collectors;

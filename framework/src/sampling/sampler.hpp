@@ -22,6 +22,8 @@ struct samples {
   std::vector<double> host_launches;  // for each round, its host time in empty launches
   std::vector<double> clocks_mhz;     // one for each sample, or none
   std::vector<std::string> warnings;
+
+  void append(const samples& more);
 };
 
 /// One trip to the device and back.
@@ -35,6 +37,8 @@ class sample_source {
 
   /// From one to `count` samples, each timing about `batch` calls in a row.
   virtual round take(std::size_t count, std::size_t batch) = 0;
+  /// The same, but throws cugate::error on a time that no call can take.
+  round take_checked(std::size_t count, std::size_t batch);
 };
 
 struct sampling_rules {
@@ -45,6 +49,7 @@ struct sampling_rules {
   std::optional<std::size_t> exactly;
   std::size_t at_least = 0;  // even beyond the cap
   bool one_call = false;     // and no warm-up, where times are not the purpose
+  bool sustained = false;
 };
 
 /// The wall clock, as an argument so that tests can script it.

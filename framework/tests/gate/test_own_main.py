@@ -44,3 +44,9 @@ def test_a_failing_environment_voids_the_measurement(own, fault):
     own.plan({"Copy.Bytes": "time 200"}, "build_other")
     own.record(status=1, MAIN=fault)
     assert own.entries() == before
+
+
+def test_an_unknown_flag_is_an_error_unless_main_is_the_users(own):
+    assert "takes --axis (or -a)" in own.direct("--axes", "n=5", status=2)
+    assert "GoogleTest has no flag --gtest_fitler" in own.direct("--gtest_fitler=Copy.*", status=2)
+    own.direct("--size=5", program=OTHER)

@@ -1,4 +1,7 @@
+#include <map>
 #include <memory>
+#include <set>
+#include <vector>
 
 #include "planted.cuh"
 
@@ -66,4 +69,32 @@ TEST(Sampling, ContestGivesEachItsOwnTime) {
   const auto both = cugate::cold(spin_for(100), spin_for(300));
   EXPECT_TRUE(reads(both.first(), 100));
   EXPECT_TRUE(reads(both.second(), 300));
+}
+
+TEST(Sustained, ReadsASpinAsHotDoes) {
+  const auto taken = cugate::sustained([](launch& on) { spin(200, on.stream()); });
+  EXPECT_TRUE(reads(taken, 200));
+  EXPECT_EQ(taken.warnings(), std::vector<std::string>{});
+}
+
+TEST(Streams, APoolForEachIsFilledTwiceAndNotEightTimes) {
+  std::map<cudaStream_t, cugate::core::device_block> pools;
+  const auto taken = cugate::measure([&](launch& on) {
+    if (!pools[on.stream()]) pools[on.stream()] = cugate::core::make_device_block(80 << 20);
+    spin(20, on.stream());
+  });
+  EXPECT_EQ(pools.size(), 2U);
+  ASSERT_EQ(taken.cold().warnings().size(), 1U);
+  EXPECT_NE(taken.cold().warnings().front().find("for each stream"), std::string::npos);
+}
+
+TEST(Streams, ALeakIsNotTakenForAPool) {
+  std::set<cudaStream_t> streams;
+  std::vector<cugate::core::device_block> leaked;
+  static_cast<void>(cugate::cold(cugate::workload([&](launch& on) {
+                                   streams.insert(on.stream());
+                                   leaked.push_back(cugate::core::make_device_block(8 << 20));
+                                   spin(600, on.stream());
+                                 }).samples(16)));
+  EXPECT_EQ(streams.size(), 8U);
 }

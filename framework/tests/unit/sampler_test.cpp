@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cugate/error.hpp>
 
+#include "sampling/sustained.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -43,6 +44,28 @@ class Sampler : public testing::Test, public sample_source {
 TEST_F(Sampler, StopsAfterOneRotationWhenSteady) {
   EXPECT_EQ(collected().us.size(), rotation * 10);
   EXPECT_EQ(last_batch, 1U);
+}
+
+TEST_F(Sampler, ASustainedLoadIsSampledAtTheClockThatItSettlesOn) {
+  rules = sustained_rules();
+  rules.largest_batch = 256;
+  // The top clock for over a second, and then a slide of two seconds.
+  mhz = [this](int) { return 2000 - 400 * std::clamp((now - 1.2e6) / 2e6, 0.0, 1.0); };
+  us = [this](int) { return 2e6 / mhz(0); };
+  const auto kept = collected();
+  EXPECT_EQ(std::count(kept.us.begin(), kept.us.end(), 1250), kept.us.size());
+  EXPECT_EQ(last_batch, 16U);
+  EXPECT_EQ(kept.warnings.size(), 0U);
+  EXPECT_LT(now, 6e6);
+}
+
+TEST_F(Sampler, ASustainedLoadThatNeverSettlesEndsAtTheCapWithAWarning) {
+  rules = sustained_rules();
+  us = [this](int) { return 1000 * (1 + 0.01 * now / 1e6); };
+  const auto kept = collected();
+  ASSERT_EQ(kept.warnings.size(), 1U);
+  EXPECT_TRUE(contains(kept.warnings.front(), "had not settled after 10"));
+  EXPECT_LT(now, 11e6);
 }
 
 TEST_F(Sampler, StopsAtTheCapWhenNoisy) {

@@ -23,6 +23,8 @@ struct target_info {
   gpu_services* gpu;  // null for a HOST target
   std::string executable{};
   std::string group{};  // "suite" or "target", if its cases share processes
+  /// Only for cugate_discover_perf_tests: the GoogleTest filter that picks the perf tests from among the others.
+  std::string filter{};
 };
 
 /// Runs before any static initialiser of the executable, so that those have a time limit too.
@@ -37,6 +39,17 @@ struct test_info {
   int line;
   bool selected;
 };
+
+/// Whether `target` has this test under the gate.
+bool is_perf_test(const target_info& target, const test_info& test);
+/// Whether the tool or CTest is only asking for the list of tests. Ask before making a runner.
+bool is_listing() noexcept;
+/// Whether an executable that has other tests too is to judge this time. `tests` are all of them.
+bool is_under_the_gate(const target_info& target, const std::vector<test_info>& tests);
+/// The command line that this process was started with, without GoogleTest's flags.
+std::vector<std::string> own_command_line();
+/// For the main() of an executable that has none. Says what is wrong, if an argument is not GoogleTest's or ours.
+bool take_arguments();
 
 struct test_ending {
   std::optional<std::string> failure;  // the first, if the test's own code failed
@@ -58,8 +71,6 @@ class runner {
   runner& operator=(const runner&) = delete;
   ~runner();
 
-  /// Whether the tool or CTest is only asking for the list of tests.
-  bool is_listing() const;
   void list(const std::vector<test_info>& tests) const;
   /// Returns an exit status if no test is to run.
   std::optional<int> begin(const std::vector<test_info>& tests);

@@ -23,9 +23,8 @@ void check_launches(const char* of_what) {
 
 }  // namespace
 
-workbench::workbench(detail::cache state, flush kind) {
+shared_equipment::shared_equipment() {
   for (std::size_t i = 0; i < rotation; ++i) streams.push_back(make_stream());
-  if (state == detail::cache::cold) flusher.emplace(kind);
 }
 
 gpu_body::gpu_body(const detail::workload_spec& spec, const workbench& bench)
@@ -40,7 +39,12 @@ gpu_body::~gpu_body() { cudaDeviceSynchronize(); }
 
 bool gpu_body::is_timed_on_stream() const { return !spec_.timer && spec_.method != method::wall_clock; }
 
-void gpu_body::next_stream() { stream_ = spec_.stream.value_or(bench_.streams[turn_++ % rotation].get()); }
+void gpu_body::next_stream() { stream_ = spec_.stream.value_or(bench_.streams[++turn_ % streams_in_turn_].get()); }
+
+void gpu_body::keep_first_stream() {
+  streams_in_turn_ = 1;
+  next_stream();
+}
 
 void gpu_body::queue_reset() {
   if (!spec_.reset) return;

@@ -10,13 +10,19 @@
 
 namespace cugate::core {
 
-/// What the workloads of one measurement share.
-struct workbench {
-  workbench(detail::cache state, flush kind);
+/// What all that one call of cold, hot or measure times has in common.
+struct shared_equipment {
+  shared_equipment();
 
   device_link link;
   std::vector<owned_stream> streams;  // each has an offset of its own, which taking turns averages out
-  std::optional<l2_flush> flusher;    // for cold measurements
+};
+
+/// What the workloads of one measurement share.
+struct workbench {
+  const device_link& link;
+  const std::vector<owned_stream>& streams;
+  std::optional<l2_flush> flusher;  // for cold measurements
 };
 
 /// A user's workload, bound to a stream and a timing method.
@@ -36,6 +42,8 @@ class gpu_body {
 
   /// The device must be idle.
   void next_stream();
+  /// Goes back to the first stream, and takes no more turns.
+  void keep_first_stream();
   /// For a reset that takes a launch.
   void queue_reset();
   /// Runs the reset from and to an idle device, and demotes persisting lines. The flush is still to be queued.
@@ -54,6 +62,7 @@ class gpu_body {
   const detail::workload_spec& spec_;
   const workbench& bench_;
   detail::launch_resources resources_;
+  std::size_t streams_in_turn_ = rotation;
   std::size_t turn_ = 0;
   cudaStream_t stream_;
   recorder recorder_;

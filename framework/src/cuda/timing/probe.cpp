@@ -64,7 +64,30 @@ bool reset_escapes(gpu_body& body) {
   return true;
 }
 
+std::size_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CUGATE_CUDA_CALL(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+std::size_t bytes_taken_by_a_call(gpu_body& body) {
+  const auto before = free_bytes();
+  body_traits ignored;
+  plain_call(body, ignored);
+  return before - std::min(before, free_bytes());
+}
+
 }  // namespace
+
+std::size_t bytes_kept_for_each_stream(gpu_body& body) {
+  constexpr std::size_t notable_bytes = 4 << 20;
+  if (body.spec().stream) return 0;
+  body.next_stream();
+  const auto on_new_stream = bytes_taken_by_a_call(body);
+  // A leak takes as much again on a stream that it knows.
+  return on_new_stream >= notable_bytes && bytes_taken_by_a_call(body) < on_new_stream / 2 ? on_new_stream : 0;
+}
 
 duration patience_for(double host_us) { return duration(std::min(1000 + 2 * host_us, 100'000.0)); }
 

@@ -15,6 +15,10 @@ struct body_traits {
 /// Throws cugate::error if the body leaves work where the timer does not see it.
 body_traits probe(gpu_body& body, bool under_a_tool);
 
+/// The device memory that the body takes when it first meets a stream, and keeps, as a pool or a workspace does. It is
+/// zero unless that is several MiB. The body must have been called before.
+std::size_t bytes_kept_for_each_stream(gpu_body& body);
+
 /// How long the blocking kernel waits for a call that takes the CPU this long.
 duration patience_for(double host_us);
 
