@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "formats/inputs.hpp"
+#include "settings/axis_request.hpp"
 #include "statistics/summary.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -21,6 +22,11 @@ core::result percentile_of(const core::result& whole, double percentile) {
     series.state = core::skipped{"a percentile needs samples, and a file holds only their average"};
   }
   return series;
+}
+
+bool was_taken_with_axes(const core::result& measured) {
+  return std::find(measured.warnings.begin(), measured.warnings.end(), core::taken_with_axes) !=
+         measured.warnings.end();
 }
 
 }  // namespace
@@ -52,6 +58,8 @@ std::vector<core::result> selected_results(const input_options& input, const cor
   std::vector<core::result> chosen;
   for (auto& measured : core::read_results({input.paths.begin(), input.paths.end()}, given)) {
     const bool is_wanted = wanted(measured.name);
+    if (given.policy.complete && !measured.runs().empty() && was_taken_with_axes(measured))
+      measured.state = core::skipped{core::taken_with_axes, true};
     for (const double percentile : input.percentiles) {
       if (!measured.id.series.empty() || measured.runs().empty() || !measured.is_time()) break;
       auto series = percentile_of(measured, percentile);
@@ -68,6 +76,28 @@ std::vector<core::test_case> tests_matching(const core::inventory& target, const
   std::copy_if(target.tests.begin(), target.tests.end(), std::back_inserter(tests),
                [&wanted](const core::test_case& test) { return wanted(test.name); });
   return tests;
+}
+
+build_tree read_chosen_tests(const build_options& build, const std::string& only, const std::vector<std::string>& axes,
+                             const core::settings& given) {
+  const name_filter wanted(only);
+  core::request_axes({});  // a build may list tests, and keep the list
+  auto tree = read_current_build(build, given);
+  core::request_axes(axes);
+  if (!axes.empty()) tree = read_build(build, given);
+
+  std::vector<core::test_case> all, selected;
+  for (const auto& target : tree.targets) {
+    all.insert(all.end(), target.tests.begin(), target.tests.end());
+    for (auto& test : tests_matching(target, wanted)) selected.push_back(std::move(test));
+  }
+  std::set<core::identity> chosen;
+  for (const auto& test : core::choose_by_axes(selected, all, core::requested_axes())) chosen.insert(test.id);
+  for (auto& target : tree.targets) {
+    const auto is_left_out = [&chosen](const core::test_case& test) { return chosen.count(test.id) == 0; };
+    target.tests.erase(std::remove_if(target.tests.begin(), target.tests.end(), is_left_out), target.tests.end());
+  }
+  return tree;
 }
 
 void require_folder(const std::string& folder, const char* option) {

@@ -2,32 +2,44 @@
 
 #include <iostream>
 
-#include "presentation/tables.hpp"
+#include "presentation/speedups.hpp"
 #include "selection.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace cugate::cli {
 
-int show(const show_options& options, const core::settings& given) {
-  const auto as = options.table.as.empty() ? "time" : options.table.as;
-  const core::pivot_request request{core::views().at(as), options.table.down, options.table.across, options.samples};
-  if (!request.down.empty() && request.down == request.across) {
+core::pivot_request pivot_request_of(const table_options& table, bool every_sample) {
+  const auto shown = table.as.empty() ? core::view::time : core::views().at(table.as);
+  const bool counters = shown == core::view::counters;
+  if (!table.down.empty() && table.down == table.across)
     throw core::input_error("--down and --across name the same axis");
-  }
-  const bool counters = request.shown == core::view::counters;
-  if (counters && request.every_sample) throw core::input_error("counters have no samples; leave out --samples");
+  if (counters && every_sample) throw core::input_error("counters have no samples; leave out --samples");
+  if (core::parse_reference(table.relative_to) && (counters || every_sample))
+    throw core::input_error("--relative-to compares times, so it goes with neither --as counters nor --samples");
+  return {shown, table.down, table.across, table.relative_to, every_sample};
+}
+
+core::table_format format_of(const table_options& table) {
+  using core::table_format;
+  return table.format == "csv"        ? table_format::csv
+         : table.format == "markdown" ? table_format::markdown
+                                      : table_format::text;
+}
+
+std::string pivoted(const std::vector<core::result>& results, const table_options& table, bool every_sample) {
+  const auto request = pivot_request_of(table, every_sample);
+  const auto tables = core::pivot(results, request);
+  if (!tables.empty()) return core::tables_as(format_of(table), tables);
+  throw core::input_error(request.shown == core::view::counters
+                              ? "no result has counters"
+                              : core::formatted("no result declares the work that --as {} needs", table.as));
+}
+
+int show(const show_options& options, const core::settings& given) {
   const auto results = selected_results({options.paths, options.only, {}}, given);
   if (results.empty()) throw core::input_error("there are no results in " + core::join(options.paths, ", "));
-  const auto tables = core::pivot(results, request);
-  if (tables.empty()) {
-    throw core::input_error(counters ? "no result has counters"
-                                     : core::formatted("no result declares the work that --as {} needs", as));
-  }
-  const auto render = options.table.format == "csv"        ? core::tables_csv
-                      : options.table.format == "markdown" ? core::tables_markdown
-                                                           : core::tables_text;
-  std::cout << render(tables);
+  std::cout << pivoted(results, options.table, options.samples);
   return gate_holds;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands.hpp"
+#include "presentation/tables.hpp"
 
 namespace cugate::cli {
 
@@ -11,6 +12,12 @@ struct table_options {
   std::string relative_to;
   std::string format = "text";
 };
+
+/// Throws input_error for options that do not go together.
+core::pivot_request pivot_request_of(const table_options& table, bool every_sample = false);
+core::table_format format_of(const table_options& table);
+/// Throws input_error if no result has what is asked for.
+std::string pivoted(const std::vector<core::result>& results, const table_options& table, bool every_sample = false);
 
 struct show_options {
   std::vector<std::string> paths;

@@ -6,14 +6,15 @@
 #include <set>
 
 #include "formats/inventory_file.hpp"
+#include "settings/axis_request.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace cugate {
 namespace {
 
 using core::formatted;
-
-constexpr std::size_t most_points = 100'000;
+using core::most_points;
 
 // Signs and fractions are spelled out, or 0.5 and -0.5 would share a name.
 std::string value_name(const std::string& axis, const detail::axis_value& value) {
@@ -31,17 +32,70 @@ std::string identifier(const std::string& text) {
   return core::join(core::split(spaced, ' '), "_");
 }
 
+// None if the word does not suit the axis.
+std::vector<detail::axis_value> values_for(const core::axis_word& word, const axis& declared) {
+  std::vector<detail::axis_value> values;
+  const auto& like = declared.values.front();
+  if (!declared.detail_meanings.empty()) {
+    std::copy_if(declared.values.begin(), declared.values.end(), std::back_inserter(values),
+                 [&word](const auto& value) { return word.matches(value); });
+  } else if (std::holds_alternative<std::string>(like)) {
+    values.emplace_back(word.text());
+  } else if (std::holds_alternative<double>(like)) {
+    for (const auto& number : word.numbers()) values.emplace_back(static_cast<double>(*core::number_in(number)));
+  } else if (!word.numbers().empty() && std::holds_alternative<std::int64_t>(word.numbers().front())) {
+    values = word.numbers();
+  }
+  return values;
+}
+
+// A word that does not suit this axis may be meant for another sweep's. If not, the error lists the declared values, so
+// they stay.
+std::vector<detail::axis_value> values_to_sweep(const axis& declared, const std::vector<core::axis_request>& requests) {
+  const auto request =
+      std::find_if(requests.begin(), requests.end(), [&](auto& it) { return it.name == declared.name; });
+  if (request == requests.end()) return declared.values;
+  std::vector<detail::axis_value> values;
+  std::set<detail::axis_value> seen;
+  for (const auto& word : request->words) {
+    const auto taken = values_for(word, declared);
+    for (const auto& value : taken.empty() ? declared.values : taken) {
+      if (seen.insert(value).second) values.push_back(value);
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 namespace detail {
 
 std::string name_of(const std::type_info& type) { return boost::core::demangle(type.name()); }
 
+std::string readable_name_of(const std::type_info& type) { return core::readable_type(name_of(type)); }
+
 std::string case_name_of(const std::type_info& type) {
   static std::map<std::string, std::string> first_with_name;
   const auto name = identifier(name_of(type));
   const bool is_first = first_with_name.emplace(name, name_of(type)).first->second == name_of(type);
   return is_first ? name : formatted("{}_{}", name, core::fingerprint(name_of(type)));
+}
+
+axis linear_axis(const std::string& name, const axis_value& first, const axis_value& last, const axis_value& step) try {
+  return {name, core::range_of(core::progression::linear, first, last, step)};
+} catch (const core::input_error& failure) {
+  throw error(formatted("the axis '{}': {}", name, failure.what()));
+}
+
+axis axis_of_meanings(const std::string& name, const std::vector<axis_value>& values,
+                      const std::vector<meaning>& meanings) {
+  if (values.size() != meanings.size()) {
+    throw error(formatted("the axis '{}' has {} and {}", name, core::counted(meanings.size(), "type"),
+                          core::counted(values.size(), "name")));
+  }
+  axis made{name, values};
+  for (std::size_t i = 0; i < values.size(); ++i) made.detail_meanings.emplace(values[i], meanings[i]);
+  return made;
 }
 
 }  // namespace detail
@@ -90,6 +144,17 @@ std::int64_t point::integer(const std::string& axis) const { return value_of<std
 double point::real(const std::string& axis) const { return value_of<double>(axis, "real"); }
 const std::string& point::string(const std::string& axis) const { return value_of<std::string>(axis, "string"); }
 
+std::int64_t point::enumerator_of(const std::string& axis, const std::type_info& type) const {
+  const auto found = meanings_.find(axis);
+  if (found != meanings_.end() && found->second.type == detail::name_of(type)) return found->second.enumerator;
+  throw error(formatted("the point {} has no axis '{}' of the enum {}", name(), axis, detail::readable_name_of(type)));
+}
+
+const std::string& point::type_on(const std::string& axis) const {
+  const auto found = meanings_.find(axis);
+  return found != meanings_.end() ? found->second.type : string(axis);
+}
+
 std::string point::name() const {
   std::string text;
   for (const auto& [axis, value] : values_) text += formatted("{} {} ", axis, value_name(axis, value));
@@ -102,17 +167,23 @@ void PrintTo(const point& shown, std::ostream* out) {
 
 std::vector<point> sweep(const std::vector<axis>& axes) {
   if (axes.empty()) throw error("a sweep needs an axis");
+  const auto requests = core::requested_axes();
   std::vector<point> points(1);
   std::set<std::string> axis_names;
   for (const auto& next : axes) {
     if (next.name.empty() || next.values.empty())
       throw error(formatted("the axis '{}' needs a name and values", next.name));
     if (!axis_names.insert(next.name).second) throw error(formatted("a sweep has two axes named '{}'", next.name));
-    if (points.size() * next.values.size() > most_points)
+    const auto values = values_to_sweep(next, requests);
+    if (points.size() * values.size() > most_points)
       throw error(formatted("a sweep has more than {} points", most_points));
     std::vector<point> longer;
     for (const auto& shorter : points) {
-      for (const auto& value : next.values) longer.emplace_back(shorter).values_.emplace_back(next.name, value);
+      for (const auto& value : values) {
+        auto& made = longer.emplace_back(shorter);
+        made.values_.emplace_back(next.name, value);
+        if (next.detail_meanings.count(value) != 0) made.meanings_[next.name] = next.detail_meanings.at(value);
+      }
     }
     points = std::move(longer);
   }

@@ -4,21 +4,15 @@
 #include <cmath>
 #include <set>
 
+#include "presentation/speedups.hpp"
+#include "settings/axis_request.hpp"
 #include "statistics/summary.hpp"
 #include "statistics/throughput.hpp"
-#include "support/errors.hpp"
-#include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
 
 using members = std::vector<const result*>;
-
-std::optional<long double> number_in(const axis_value& value) {
-  if (const auto* integer = std::get_if<std::int64_t>(&value)) return *integer;
-  if (const auto* real = std::get_if<double>(&value)) return *real;
-  return std::nullopt;
-}
 
 std::string unit_of(view shown) {
   if (shown == view::time) return "us";
@@ -49,11 +43,8 @@ std::optional<double> value_at(const result& measured, double value, view shown)
 pivot_cell mean_cell(const result& measured, const pivot_table& table) {
   if (measured.runs().empty()) return {{}, {}, measured.skip() != nullptr ? "skipped" : "error"};
   if (table.shown == view::counters && measured.is_time()) return {measured.counters.at(table.unit), {}, ""};
-  std::vector<double> samples;
-  for (const auto& taken : measured.runs()) samples.insert(samples.end(), taken.samples.begin(), taken.samples.end());
-  const double level = mean(samples);
-  pivot_cell cell{value_at(measured, level, table.shown), {}, ""};
-  if (samples.size() > 1 && level != 0) cell.deviation = std::sqrt(sample_variance(samples)) / std::abs(level);
+  auto cell = cell_of_samples(measured);
+  cell.value = value_at(measured, *cell.value, table.shown);
   return cell;
 }
 
@@ -80,7 +71,7 @@ void choose_axes(pivot_table& table, const members& results, const pivot_request
   std::stable_sort(table.down.begin(), table.down.end(), [&](auto& a, auto& b) { return place(a) < place(b); });
 }
 
-void fill(pivot_table& table, const members& results, const pivot_request& request) {
+void fill(pivot_table& table, const members& results, const pivot_request& request, const speedups& gains) {
   const bool list = table.id.test.empty();
   if (!list) choose_axes(table, results, request);
   for (const auto* measured : results) {
@@ -90,7 +81,9 @@ void fill(pivot_table& table, const members& results, const pivot_request& reque
     std::optional<axis_value> column;
     if (!table.across.empty()) column = value_in(measured->id.axes, table.across).value_or("");
     if (!request.every_sample) {
-      table.rows[key][column] = mean_cell(*measured, table);
+      auto& cell = table.rows[key][column] = mean_cell(*measured, table);
+      cell.speedup = gains.of(*measured);
+      if (cell.speedup) table.relative_to = request.relative_to;
       continue;
     }
     key.resize(key.size() + 2, "");
@@ -124,18 +117,6 @@ void drop_programs(pivot_table& list, const members& results) {
   list.down.erase(list.down.begin() + 1);
 }
 
-void require_axes(const std::vector<result>& results, const pivot_request& request) {
-  std::set<std::string> known;
-  for (const auto& measured : results) {
-    for (const auto& axis : measured.id.axes) known.insert(axis.first);
-  }
-  for (const auto& axis : {request.down, request.across}) {
-    if (axis.empty() || known.count(axis) != 0) continue;
-    throw input_error(formatted("no result has the axis '{}'{}{}", axis, known.empty() ? "" : "; the axes are ",
-                                join({known.begin(), known.end()}, ", ")));
-  }
-}
-
 }  // namespace
 
 const std::map<std::string, view>& views() {
@@ -146,13 +127,13 @@ const std::map<std::string, view>& views() {
   return names;
 }
 
-bool axis_order::operator()(const std::optional<axis_value>& a, const std::optional<axis_value>& b) const {
-  if (a && b && number_in(*a) && number_in(*b)) return *number_in(*a) < *number_in(*b);
-  return a < b;
-}
-
-bool axis_order::operator()(const std::vector<axis_value>& a, const std::vector<axis_value>& b) const {
-  return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end(), *this);
+pivot_cell cell_of_samples(const result& measured) {
+  std::vector<double> samples;
+  for (const auto& taken : measured.runs()) samples.insert(samples.end(), taken.samples.begin(), taken.samples.end());
+  const double level = mean(samples);
+  pivot_cell cell{level, {}, ""};
+  if (samples.size() > 1 && level != 0) cell.deviation = std::sqrt(sample_variance(samples)) / std::abs(level);
+  return cell;
 }
 
 std::vector<std::optional<axis_value>> pivot_table::columns() const {
@@ -164,7 +145,9 @@ std::vector<std::optional<axis_value>> pivot_table::columns() const {
 }
 
 std::vector<pivot_table> pivot(const std::vector<result>& results, const pivot_request& request) {
-  require_axes(results, request);
+  if (!request.down.empty()) values_on(request.down, identities_of(results), "--down");
+  if (!request.across.empty()) values_on(request.across, identities_of(results), "--across");
+  const speedups gains(results, request.relative_to, [](const result& one) { return *cell_of_samples(one).value; });
   std::map<std::tuple<std::string, identity, quantity, std::string>, members> groups;
   for (const auto& measured : results) {
     auto id = measured.id.axes.empty() || measured.runs().empty() ? identity{} : measured.id;
@@ -183,7 +166,7 @@ std::vector<pivot_table> pivot(const std::vector<result>& results, const pivot_r
     auto& table = tables.emplace_back();
     std::tie(table.device, table.id, table.headline, table.unit) = key;
     table.shown = request.shown;
-    fill(table, group, request);
+    fill(table, group, request, gains);
     if (table.id.test.empty()) drop_programs(table, group);
   }
   return tables;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/axis_values.hpp"
 #include "model/result.hpp"
 
 namespace cugate::core {
@@ -18,8 +19,9 @@ const std::map<std::string, view>& views();
 
 struct pivot_request {
   view shown = view::time;
-  std::string down;    // an axis to put first among those that go down
-  std::string across;  // by default the string axis with most values, if there is another axis to go down
+  std::string down;         // an axis to put first among those that go down
+  std::string across;       // by default the string axis with most values, if there is another axis to go down
+  std::string relative_to;  // axis=value, for speed-ups over that value
   bool every_sample = false;
 };
 
@@ -27,12 +29,7 @@ struct pivot_cell {
   std::optional<double> value;      // in the table's unit
   std::optional<double> deviation;  // of the samples, as a share of their mean
   std::string note;                 // why there is no value
-};
-
-/// Numbers in order of size, whatever their type, and then strings.
-struct axis_order {
-  bool operator()(const std::optional<axis_value>& a, const std::optional<axis_value>& b) const;
-  bool operator()(const std::vector<axis_value>& a, const std::vector<axis_value>& b) const;
+  std::optional<double> speedup{};
 };
 
 struct pivot_table {
@@ -45,10 +42,14 @@ struct pivot_table {
   std::string unit;   // or the counter's name
   std::vector<std::string> down;
   std::string across;
+  std::string relative_to;  // if any cell has a speed-up
   std::map<std::vector<axis_value>, row, axis_order> rows;
 
   std::vector<std::optional<axis_value>> columns() const;
 };
+
+/// The mean and the deviation of the samples of all its runs, of which it must have one.
+pivot_cell cell_of_samples(const result& measured);
 
 /// A table for each device, test, label and series, and for each counter. Results that have no axes or no runs make
 /// one list for each device, and those that lack what is asked for are left out. Throws input_error for an unknown

@@ -1,10 +1,6 @@
 #include "presentation/tables.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "presentation/printable.hpp"
-#include "presentation/summary.hpp"
+#include "presentation/speedups.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -23,13 +19,14 @@ std::string title_of(const pivot_table& table) {
   if (!table.id.target.empty()) parts.push_back(formatted("({})", table.id.target));
   if (!table.device.empty()) parts.push_back(formatted("on {}", table.device));
   auto title = formatted("{}: {}", join(parts, " "), contents_of(table));
-  return table.across.empty() ? title : formatted("{} by {}", title, table.across);
+  if (!table.across.empty()) title += " by " + table.across;
+  return table.relative_to.empty() ? title : formatted("{}, and speed-up over {}", title, table.relative_to);
 }
 
 std::string cell_text(const pivot_table& table, const pivot_cell& cell) {
   if (!cell.value) return cell.note.empty() ? "-" : cell.note;
   const double value = *cell.value;
-  const auto deviation = cell.deviation ? formatted(" \xC2\xB1{:.1f}%", *cell.deviation * 100) : "";
+  const auto deviation = cell.deviation ? ' ' + noise_text(*cell.deviation) : "";
   if (holds_gated_counters(table)) return value_text(table.headline, value) + deviation;
   switch (table.shown) {
     case view::time:
@@ -47,9 +44,8 @@ std::string cell_text(const pivot_table& table, const pivot_cell& cell) {
   }
 }
 
-// The header, and then the rows.
-template <class Escape>
-std::vector<line> lines_of(const pivot_table& table, Escape escape) {
+grid grid_of(const pivot_table& table, table_format format) {
+  const auto escape = [format](const std::string& text) { return escaped_for(format, text); };
   const auto columns = table.columns();
   std::vector<line> lines = {table.down};
   for (const auto& column : columns) {
@@ -60,31 +56,12 @@ std::vector<line> lines_of(const pivot_table& table, Escape escape) {
     auto& row = lines.emplace_back();
     for (std::size_t i = 0; i < key.size(); ++i) row.push_back(escape(axis_text(table.down[i], key[i])));
     for (const auto& column : columns) {
-      const auto text = cell_text(table, cells.count(column) != 0 ? cells.at(column) : pivot_cell{});
+      const auto cell = cells.count(column) != 0 ? cells.at(column) : pivot_cell{};
+      const auto text = cell_text(table, cell) + (cell.speedup ? formatted(" {:>6}", speedup_text(*cell.speedup)) : "");
       row.push_back(holds_gated_counters(table) ? escape(text) : text);  // its unit is a user's text
     }
   }
-  return lines;
-}
-
-std::size_t characters_in(const std::string& text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
-}
-
-std::string csv_text(const std::string& text) {
-  auto cell = printable(text);
-  // A spreadsheet runs a cell that starts with one of these, in quotes too.
-  if (const auto first = cell.find_first_not_of(' ');
-      first != std::string::npos && contains("=+-@", {&cell[first], 1})) {
-    cell.insert(0, "'");
-  }
-  return cell.find_first_of(",;\"") == std::string::npos ? cell : formatted("\"{}\"", replace_all(cell, "\"", "\"\""));
-}
-
-std::string csv_value(const axis_value& value) {
-  if (const auto* integer = std::get_if<std::int64_t>(&value)) return formatted("{}", *integer);
-  if (const auto* real = std::get_if<double>(&value)) return shortest(*real);
-  return csv_text(std::get<std::string>(value));
+  return {title_of(table), std::move(lines), table.down.size()};
 }
 
 // Columns in the order in which tables first use them.
@@ -107,41 +84,6 @@ class csv_columns {
   line headings_;
 };
 
-}  // namespace
-
-std::string tables_text(const std::vector<pivot_table>& tables) {
-  std::string text;
-  for (const auto& table : tables) {
-    const auto lines = lines_of(table, printable);
-    std::vector<std::size_t> widths(lines.front().size());
-    for (const auto& row : lines) {
-      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters_in(row[i]));
-    }
-    text += formatted("{}{}\n", text.empty() ? "" : "\n", printable(title_of(table)));
-    for (const auto& row : lines) {
-      for (std::size_t i = 0; i < row.size(); ++i) {
-        const std::string gap(widths[i] - characters_in(row[i]), ' ');
-        text += i < table.down.size() ? formatted("  {}{}", row[i], gap) : formatted("  {}{}", gap, row[i]);
-      }
-      text += '\n';
-    }
-  }
-  return text;
-}
-
-std::string tables_markdown(const std::vector<pivot_table>& tables) {
-  std::string text;
-  for (const auto& table : tables) {
-    auto lines = lines_of(table, markdown_text);
-    line rule(table.down.size(), "---");
-    rule.resize(lines.front().size(), "--:");
-    lines.insert(lines.begin() + 1, rule);
-    text += formatted("{}### {}\n\n", text.empty() ? "" : "\n", markdown_text(title_of(table)));
-    for (const auto& row : lines) text += formatted("| {} |\n", join(row, " | "));
-  }
-  return text;
-}
-
 std::string tables_csv(const std::vector<pivot_table>& tables) {
   csv_columns keys;
   csv_columns values;
@@ -154,9 +96,10 @@ std::string tables_csv(const std::vector<pivot_table>& tables) {
         const auto heading = column ? formatted("{}={}", table.across, axis_text("", *column)) : "value";
         const int digits = table.shown == view::counters || holds_gated_counters(table) ? 15 : 7;
         values.set(value_cells, heading, cell.value ? shortest(round_to_digits(*cell.value, digits)) : cell.note);
-        if (!cell.deviation) continue;
-        values.set(value_cells, column ? heading + " deviation_percent" : "deviation_percent",
-                   formatted("{:.3f}", *cell.deviation * 100));
+        const auto prefix = column ? heading + ' ' : "";
+        if (cell.deviation)
+          values.set(value_cells, prefix + "deviation_percent", formatted("{:.3f}", *cell.deviation * 100));
+        if (cell.speedup) values.set(value_cells, prefix + "speedup", shortest(round_to_digits(*cell.speedup, 7)));
       }
     }
   }
@@ -172,6 +115,16 @@ std::string tables_csv(const std::vector<pivot_table>& tables) {
     text += join(row, ",") + '\n';
   }
   return text;
+}
+
+}  // namespace
+
+std::string tables_as(table_format format, const std::vector<pivot_table>& tables) {
+  if (format == table_format::csv) return tables_csv(tables);
+  std::vector<grid> grids;
+  grids.reserve(tables.size());
+  for (const auto& table : tables) grids.push_back(grid_of(table, format));
+  return grids_as(format, grids);
 }
 
 }  // namespace cugate::core

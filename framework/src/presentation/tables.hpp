@@ -1,16 +1,15 @@
-// Pivot tables as text. Each function returns the text of a file.
+// Pivot tables as text.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "presentation/grid.hpp"
 #include "presentation/pivot.hpp"
 
 namespace cugate::core {
 
-std::string tables_text(const std::vector<pivot_table>& tables);
-std::string tables_markdown(const std::vector<pivot_table>& tables);
-/// All tables under one header, with plain numbers, so that any CSV reader takes it.
-std::string tables_csv(const std::vector<pivot_table>& tables);
+/// In CSV all tables are under one header, with plain numbers, so that any reader takes it.
+std::string tables_as(table_format format, const std::vector<pivot_table>& tables);
 
 }  // namespace cugate::core

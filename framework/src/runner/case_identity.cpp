@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/inventory_file.hpp"
+#include "settings/axis_request.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -116,6 +117,20 @@ std::vector<detail::test_info> with_members_selected(std::vector<detail::test_in
     if (!is_disabled(test)) enabled.insert(full_name(test));
   }
   const auto chosen = parse_members(members, enabled);
+  for (auto& test : tests) test.selected = chosen.count(full_name(test)) != 0;
+  return tests;
+}
+
+std::vector<detail::test_info> with_axes_selected(std::vector<detail::test_info> tests) {
+  const auto requests = requested_axes();
+  if (requests.empty()) return tests;
+  std::vector<test_case> all, selected;
+  for (const auto& test : tests) {
+    all.push_back(identify("", test));
+    if (test.selected) selected.push_back(all.back());
+  }
+  std::set<std::string> chosen;
+  for (const auto& test : choose_by_axes(selected, all, requests)) chosen.insert(test.name);
   for (auto& test : tests) test.selected = chosen.count(full_name(test)) != 0;
   return tests;
 }

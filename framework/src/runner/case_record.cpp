@@ -4,6 +4,7 @@
 #include "formats/inventory_file.hpp"
 #include "project/build_judge.hpp"
 #include "runner/case_identity.hpp"
+#include "settings/axis_request.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -23,16 +24,18 @@ case_record::case_record(const detail::target_info& target, const build_location
       under_a_tool_(given.tool_is_attached) {
   whole_.file = located(test.file);
   whole_.line = test.line;
+  const auto axes = axis_options();
   const fs::path program = display_path(own_executable());
-  program_ = formatted("{} {}", shell_word((program.has_parent_path() ? program : "." / program).string()),
-                       shell_word("--gtest_filter=" + googletest_pattern(test_.name)));
+  program_ = formatted("{} {}{}", shell_word((program.has_parent_path() ? program : "." / program).string()),
+                       shell_word("--gtest_filter=" + googletest_pattern(test_.name)), axes);
   whole_.commit = measured.commit;
   whole_.dirty = measured.dirty;
   // CTest's name differs from GoogleTest's where two targets have a test of that name.
   whole_.rerun = formatted("{}ctest --test-dir {}{} --output-on-failure{}", given.as_command_prefix(),
                            shell_word(display_path(tree.build())), config_option(target.config),
                            only_test_option(given.ctest_name.value_or(test_.name)));
-  if (grouping_named(target.group) != grouping::test)  // CTest knows only its group
+  // CTest knows only its group, and only the values in the source.
+  if (grouping_named(target.group) != grouping::test || !axes.empty())
     whole_.rerun = given.as_command_prefix() + program_;
 }
 

@@ -10,7 +10,8 @@
 
 namespace cugate::core {
 
-std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, const detail::test_ending& ending) {
+std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, const detail::test_ending& ending,
+                                             bool table_follows) {
   // An advisory measurement does not take the pass from another, but gives none that it has not earned itself.
   const bool any_proven =
       std::any_of(items.begin(), items.end(), [](const judged& item) { return item.verdict.is_proven(); });
@@ -24,7 +25,7 @@ std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, c
     const auto& decided = item.verdict;
     const bool told_by_the_test = (ending.failure && decided.kind == outcome::error) ||
                                   (ending.skip && decided.kind == outcome::skipped && !decided.fails);
-    if (told_by_the_test) continue;
+    if (told_by_the_test || (table_follows && decided.kind == outcome::no_baseline && !decided.fails)) continue;
     if (decided.fails || (!decided.is_proven() && (decided.gating || !any_proven))) {
       findings.push_back({decided.fails, item.result.file, item.result.line, verdict_message(item)});
     } else {

@@ -8,8 +8,10 @@
 
 namespace cugate::core {
 
-/// Returns the verdicts that fail the test or keep it from being shown as passed, and prints the others.
-std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, const detail::test_ending& ending);
+/// Returns the verdicts that fail the test or keep it from being shown as passed, and prints the others. If a table
+/// follows, the lack of a baseline is left to that.
+std::vector<detail::finding> report_verdicts(const std::vector<judged>& items, const detail::test_ending& ending,
+                                             bool table_follows);
 
 /// For tests that GoogleTest does not run here. Failures come first, and after twenty findings each has one line.
 void print_findings(std::vector<detail::finding> findings);

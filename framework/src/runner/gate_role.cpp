@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 #include "backend/gpu_services.hpp"
 #include "comparison/judge.hpp"
 #include "formats/inventory_file.hpp"
+#include "presentation/overview.hpp"
+#include "presentation/printable.hpp"
 #include "project/ctest_run.hpp"
 #include "runner/case_identity.hpp"
 #include "runner/findings.hpp"
@@ -12,10 +15,16 @@
 #include "runner/process_guards.hpp"
 #include "runner/result_keeper.hpp"
 #include "runner/role.hpp"
+#include "settings/axis_request.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
+
+auto count_selected(const std::vector<detail::test_info>& tests) {
+  return std::count_if(tests.begin(), tests.end(), [](const detail::test_info& test) { return test.selected; });
+}
 
 class gate final : public role {
  public:
@@ -26,17 +35,24 @@ class gate final : public role {
         keeper_(tests.tree.results(), tests.target.name) {}
 
   std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
-    const auto is_selected = [](const detail::test_info& test) { return test.selected; };
-    if (is_for_ctest() && !is_group() && std::count_if(tests.begin(), tests.end(), is_selected) > 1) {
+    if (is_for_ctest() && !is_group() && count_selected(tests) > 1) {
       throw input_error(
           "GoogleTest's filter cannot tell this test from another, for a '-', ':', '*' or '?' in its name; rename it");
+    }
+    auto chosen = is_group() ? with_members_selected(tests, *tests_.given.group) : tests;
+    try {
+      if (!is_for_ctest()) chosen = with_axes_selected(std::move(chosen));
+    } catch (const input_error& failure) {
+      std::cerr << printable(formatted("cugate: {}", failure.what())) << '\n';
+      return 2;
     }
     if (!run_) ctest_run::require_none(tests_.tree);
     // Shards of one executable share the folder, and each clears its own tests.
     if (!is_for_ctest() && !tests_.given.sharded) keeper_.clear();
-    tests_.select(is_group() ? with_members_selected(tests, *tests_.given.group) : tests,
-                  run_ ? run_->measured() : revision_at(tests_.tree.source()));
-    if (is_group()) {  // its workers take the GPU, so that this process need not start CUDA
+    tests_.select(chosen, run_ ? run_->measured() : revision_at(tests_.tree.source()));
+    if (has_axes_ && (is_for_ctest() || judge_.rules().strict)) return refuse_axes();
+    // GoogleTest would run more than was chosen. Workers take the GPU, so that this process need not start CUDA.
+    if (is_group() || count_selected(chosen) < count_selected(tests)) {
       if (tests_.target.gpu != nullptr) use_assigned_gpu(tests_.given);
       judge_apart(tests_.take_waiting());
       return end(0);
@@ -70,8 +86,9 @@ class gate final : public role {
     // No listener hears of it in time, and the results must not say that all went well.
     if (auto& latest = tests_.latest(); status != 0 && latest && !keeper_.any_failed()) {
       latest->note_error(failed_afterwards);
-      keeper_.store(latest->test().name, {judge_against(latest->whole(), {}, {})});
+      store(*latest, {judge_against(latest->whole(), {}, {})});
     }
+    if (!is_for_ctest()) print_table();
     if (!is_for_ctest() && judge_.rules().strict && !keeper_.any_compared()) {
       std::cout << "cugate: " << nothing_compared << '\n';
       return 1;
@@ -98,11 +115,41 @@ class gate final : public role {
     }
   }
 
-  std::vector<detail::finding> conclude(const case_record& record, const std::vector<judged>& items,
+  int refuse_axes() {
+    constexpr const char* why =
+        "a run with --axis cannot stand for the gate, under CTest or in strict mode; use cugate run";
+    for (auto& record : tests_.take_waiting()) {
+      record.note_error(why);
+      store(record, {judge_against(record.whole(), {}, {})});
+    }
+    std::cout << "cugate: " << why << '\n';
+    return 1;
+  }
+
+  void store(const case_record& record, std::vector<judged> items, std::optional<double> seconds = std::nullopt) {
+    if (!is_for_ctest()) for_table_[record.test().name] = items;
+    for (auto& item : items) {
+      if (has_axes_) item.result.warnings.emplace_back(taken_with_axes);
+    }
+    keeper_.store(record.test().name, std::move(items), seconds);
+  }
+
+  void print_table() {
+    std::vector<judged> items;
+    for (auto& test : std::exchange(for_table_, {}))
+      std::move(test.second.begin(), test.second.end(), std::back_inserter(items));
+    const auto table = overview_as(table_format::text, items, "");
+    if (!table.empty()) std::cout << '\n' << table << overview_notes(items) << std::flush;
+  }
+
+  std::vector<detail::finding> conclude(const case_record& record, std::vector<judged> items,
                                         const detail::test_ending& ending,
                                         std::optional<double> seconds = std::nullopt) {
-    keeper_.store(record.test().name, items, seconds);
-    auto findings = report_verdicts(items, ending);
+    for (auto& item : items) {
+      if (has_axes_) item.accept.clear();  // a baseline is of the values in the source
+    }
+    store(record, items, seconds);
+    auto findings = report_verdicts(items, ending, !is_for_ctest());
     for (auto& found : findings) found.file = record.path_of(found.file);
     all_skipped_ &= ending.skip || !findings.empty();
     return findings;
@@ -128,7 +175,7 @@ class gate final : public role {
       const auto item = judge_against(record.whole(), {}, judge_.rules());
       std::cout << record.test().name << (item.verdict.fails ? " fails a strict run: " : " is skipped: ") << why
                 << '\n';
-      keeper_.store(record.test().name, {item});
+      store(record, {item});
     }
   }
 
@@ -136,6 +183,8 @@ class gate final : public role {
   std::optional<ctest_run> run_;
   case_judge judge_;
   result_keeper keeper_;
+  const bool has_axes_ = !requested_axes().empty();
+  std::map<std::string, std::vector<judged>> for_table_;  // by test
   bool all_skipped_ = true;
 };
 

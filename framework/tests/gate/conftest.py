@@ -6,7 +6,7 @@ import pytest
 pytest.register_assert_rewrite("cugate_build", "outside_project")
 
 from cugate_build import SOURCE, CugateBuild, git  # noqa: E402
-from outside_project import STEADY, Project  # noqa: E402
+from outside_project import KEY_TYPES, STEADY, Project  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +36,18 @@ def main_tree(new_tree):
 @pytest.fixture(scope="session")
 def tree_of_groups(new_tree):
     return new_tree("groups").build(f"-DCUGATE_SOURCES={SOURCE / 'framework/src'}")
+
+
+@pytest.fixture(scope="session")
+def shapes_tree(new_tree):
+    return new_tree("shapes").build(KEY_TYPES)
+
+
+@pytest.fixture
+def shapes(shapes_tree):
+    """Has a baseline for each test of shapes_test.cpp and typed_test.cpp."""
+    shapes_tree.reset().record()
+    return shapes_tree
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from cugate_build import git, run
 # Ten runs with a spread of 0.2%.
 STEADY = "time 100 100.2 99.8 100.1 99.9 100.3 99.7 100 100.2 99.8"
 STRICT = {"CI": "true"}
+KEY_TYPES = "-DKEY_TYPES=short,int"
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Every kind of GoogleTest test, and baselines that follow a case's value and not its position."""
 
 import pytest
-from outside_project import STRICT
+from outside_project import KEY_TYPES, STRICT
 
 TESTS = {
     "Plain.Test",
@@ -13,21 +13,11 @@ TESTS = {
     "Named.Test/tall",
     "Sweep.Test/rows_100_memory_pinned",
     "Sweep.Test/rows_200_memory_pinned",
+    "Convert.Test/in_int8_t_bytes_1KiB_out_half",
+    "Convert.Test/in_uint32_t_bytes_1KiB_out_half",
     "Typed/0.Test",
     "Typed/1.Test",
 }
-KEY_TYPES = "-DKEY_TYPES=short,int"
-
-
-@pytest.fixture(scope="module")
-def shapes_tree(new_tree):
-    return new_tree("shapes").build(KEY_TYPES)
-
-
-@pytest.fixture
-def shapes(shapes_tree):
-    shapes_tree.reset().record()
-    return shapes_tree
 
 
 def test_each_kind_passes_and_fails_and_is_accepted(shapes):

@@ -86,6 +86,21 @@ def test_quantities(tool, quantity, value, text):
     assert float(found["value"]) == pytest.approx(value)
 
 
+def test_speedups_over_one_value_of_an_axis(tool):
+    assert show(tool, SWEEP, "--only", "kernel", "--relative-to", "strategy=managed") == (
+        f"Matmul.Phases/cold/kernel (perf) on {GPU}: time by strategy, and speed-up over strategy=managed\n"
+        "  bytes                managed                 pinned\n"
+        "  2MiB   200.0 us ±1.0%  1.00x  100.0 us ±1.0%  2.00x\n"
+        "  16MiB                      -         2.000 ms ±1.0%\n"
+    )
+
+
+def test_a_speedup_stays_within_its_device_and_phase(tool):
+    elsewhere = point(1, "kernel", bytes=16 * MIB, strategy="pinned") | {"device": "Other"}
+    found = rows(tool, SWEEP, elsewhere, "--relative-to", "bytes=16MiB", "--as", "GB/s")
+    assert [row["strategy=pinned speedup"] for row in found] == ["20", "1", "", "1"]
+
+
 def test_every_sample(tool):
     found = rows(tool, SWEEP, "--only", "2097152.*kernel", "--samples")
     assert [(row["run"], row["sample"], row["strategy=managed"], row["strategy=pinned"]) for row in found] == [
@@ -140,6 +155,12 @@ def test_names_stay_text(tool):
     [
         ([SWEEP, "--down", "size"], "the axes are bytes, strategy"),
         ([SWEEP, "--down", "bytes", "--across", "bytes"], "the same axis"),
+        ([SWEEP, "--relative-to", "size=1"], "the axes are bytes, strategy"),
+        ([SWEEP, "--relative-to", "strategy=naive"], "its values are managed, pinned"),
+        ([SWEEP, "--relative-to", "strategy"], "name=value"),
+        ([SWEEP, "--relative-to", "strategy=managed,pinned"], "one value"),
+        ([SWEEP, "--relative-to", "bytes=2MiB:16MiB:x8"], "more than one value"),
+        ([SWEEP, "--relative-to", "strategy=pinned", "--samples"], "compares times"),
         ([SWEEP, "--as", "MB/s"], "GiB/s"),
         ([SWEEP, "--as", "counters", "--samples"], "no samples"),
         ([plain(1), "--as", "GB/s"], "no result declares the work"),

@@ -69,4 +69,13 @@ TEST_P(Sweep, Test) {
 INSTANTIATE_SWEEP(Sweep, cugate::integers("rows", listed<std::int64_t>("ROWS", "100 200")),
                   cugate::strings("memory", {"pinned"}));
 
+template <class In, class Out>
+void convert(const cugate::point& at) {
+  const auto bytes = static_cast<std::size_t>(at.integer("bytes"));
+  EXPECT_NO_REGRESSION(hot(scaled(100 * sizeof(In) * sizeof(Out)).bytes_read(bytes)));
+}
+using inputs = cugate::types<signed char, unsigned>;
+TYPED_SWEEP(Convert, Test, convert, inputs::named("in"), cugate::integers("bytes", {1024}),
+            cugate::types<short>::named("out", {"half"}));
+
 }  // namespace
