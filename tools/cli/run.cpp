@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "build_tree.hpp"
 #include "comparison/judge.hpp"
 #include "evidence/sources.hpp"
 #include "formats/result_file.hpp"
@@ -64,7 +65,9 @@ core::judged beside_baseline(core::result measured, const fs::path& baselines, c
 }
 
 verdicts measure_build(const run_options& options, const core::settings& given) {
-  const auto tree = read_chosen_tests(options.build, options.only, options.axes, given);
+  const name_filter wanted(options.only);
+  auto tree = read_current_build(options.build, given);
+  choose_tests({&tree.targets}, wanted, options.axes, given);
   if (std::all_of(tree.targets.begin(), tree.targets.end(), [](const auto& target) { return target.tests.empty(); }))
     throw core::input_error(formatted("no perf test in {} matches '{}'", options.build.folder, options.only));
   core::worker_options how;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <regex>
+#include <set>
 
+#include "evidence/worker.hpp"
 #include "formats/inputs.hpp"
 #include "settings/axis_request.hpp"
 #include "statistics/summary.hpp"
@@ -22,6 +24,10 @@ core::result percentile_of(const core::result& whole, double percentile) {
     series.state = core::skipped{"a percentile needs samples, and a file holds only their average"};
   }
   return series;
+}
+
+bool may_have_sweeps(const core::inventory& target) {
+  return std::any_of(target.tests.begin(), target.tests.end(), [](const auto& test) { return !test.id.axes.empty(); });
 }
 
 bool was_taken_with_axes(const core::result& measured) {
@@ -78,26 +84,25 @@ std::vector<core::test_case> tests_matching(const core::inventory& target, const
   return tests;
 }
 
-build_tree read_chosen_tests(const build_options& build, const std::string& only, const std::vector<std::string>& axes,
-                             const core::settings& given) {
-  const name_filter wanted(only);
-  core::request_axes({});  // a build may list tests, and keep the list
-  auto tree = read_current_build(build, given);
+void choose_tests(const std::vector<std::vector<core::inventory>*>& builds, const name_filter& wanted,
+                  const std::vector<std::string>& axes, const core::settings& given) {
   core::request_axes(axes);
-  if (!axes.empty()) tree = read_build(build, given);
-
+  std::vector<core::inventory*> targets;
+  for (auto* build : builds) {
+    for (auto& target : *build) targets.push_back(&target);
+  }
   std::vector<core::test_case> all, selected;
-  for (const auto& target : tree.targets) {
-    all.insert(all.end(), target.tests.begin(), target.tests.end());
-    for (auto& test : tests_matching(target, wanted)) selected.push_back(std::move(test));
+  for (auto* target : targets) {
+    if (!axes.empty() && may_have_sweeps(*target)) target->tests = core::inventory_of(target->executable, given).tests;
+    all.insert(all.end(), target->tests.begin(), target->tests.end());
+    target->tests = tests_matching(*target, wanted);
+    selected.insert(selected.end(), target->tests.begin(), target->tests.end());
   }
   std::set<core::identity> chosen;
   for (const auto& test : core::choose_by_axes(selected, all, core::requested_axes())) chosen.insert(test.id);
-  for (auto& target : tree.targets) {
-    const auto is_left_out = [&chosen](const core::test_case& test) { return chosen.count(test.id) == 0; };
-    target.tests.erase(std::remove_if(target.tests.begin(), target.tests.end(), is_left_out), target.tests.end());
-  }
-  return tree;
+  const auto is_left_out = [&chosen](const core::test_case& test) { return chosen.count(test.id) == 0; };
+  for (auto* target : targets)
+    target->tests.erase(std::remove_if(target->tests.begin(), target->tests.end(), is_left_out), target->tests.end());
 }
 
 void require_folder(const std::string& folder, const char* option) {

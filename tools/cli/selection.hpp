@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "build_tree.hpp"
 #include "commands.hpp"
 #include "model/inventory.hpp"
 #include "model/result.hpp"
@@ -27,10 +26,11 @@ std::vector<core::result> selected_results(const input_options& input, const cor
 
 std::vector<core::test_case> tests_matching(const core::inventory& target, const name_filter& wanted);
 
-/// read_current_build(), with only the cases that `only` and the --axis options in `axes` choose. From then on, sweeps
-/// have those values in every process that this one starts, so any other building must come first.
-build_tree read_chosen_tests(const build_options& build, const std::string& only, const std::vector<std::string>& axes,
-                             const core::settings& given);
+/// Leaves the targets of each build with the cases that `wanted` and the --axis options in `axes` choose. From then on,
+/// sweeps have those values in every process that this one starts, so all building must come first. Throws input_error
+/// for an axis or a value that no wanted test of any build has.
+void choose_tests(const std::vector<std::vector<core::inventory>*>& builds, const name_filter& wanted,
+                  const std::vector<std::string>& axes, const core::settings& given);
 
 /// Throws unless `folder` exists: a mistyped path must not read as "no baselines".
 void require_folder(const std::string& folder, const char* option);

@@ -100,7 +100,9 @@ std::string overview_notes(const std::vector<judged>& items) {
                               unrecorded == 1 ? "it was" : "they were", commands.empty() ? "" : " To record:"));
     for (const auto& command : commands) lines.push_back("  " + command);
   }
-  std::string text = lines.empty() ? "" : "\n";
+  const bool follows_a_table =
+      std::any_of(items.begin(), items.end(), [](const judged& item) { return !item.result.runs().empty(); });
+  std::string text = follows_a_table && !lines.empty() ? "\n" : "";
   for (const auto& said : lines) text += printable(said) + '\n';
   return text;
 }
