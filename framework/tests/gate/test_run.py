@@ -100,6 +100,14 @@ def test_an_axis_need_only_be_known_to_one_target(grouped):
     assert [row["test"] for row in rows(grouped, "--axis", "value=1")] == ["Sort.Keys", "Crowd.Point"]
 
 
+def test_hardware_counters_are_read_only_where_they_will_be_seen(grouped, tmp_path):
+    grouped.variables |= {"POINTS": 2, "COUNTERS": 1}
+    run(grouped)
+    assert "diagnosis:" not in grouped.log_of_all.read_text()
+    run(grouped, "--json", tmp_path / "run.json")
+    assert grouped.log_of_all.read_text().count("diagnosis:") == 1
+
+
 @pytest.mark.parametrize(("test", "axis"), [("Convert", "in=unsigned"), ("Typed", "type=int32_t")])
 def test_types_are_narrowed(sweeps, test, axis):
     assert [row["value"] for row in rows(sweeps, "-R", test, "--axis", axis)] == ["800" if test == "Convert" else "400"]
