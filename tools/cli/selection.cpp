@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <regex>
+#include <set>
 
+#include "evidence/worker.hpp"
 #include "formats/inputs.hpp"
+#include "settings/axis_request.hpp"
 #include "statistics/summary.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -21,6 +24,15 @@ core::result percentile_of(const core::result& whole, double percentile) {
     series.state = core::skipped{"a percentile needs samples, and a file holds only their average"};
   }
   return series;
+}
+
+bool may_have_sweeps(const core::inventory& target) {
+  return std::any_of(target.tests.begin(), target.tests.end(), [](const auto& test) { return !test.id.axes.empty(); });
+}
+
+bool was_taken_with_axes(const core::result& measured) {
+  return std::find(measured.warnings.begin(), measured.warnings.end(), core::taken_with_axes) !=
+         measured.warnings.end();
 }
 
 }  // namespace
@@ -52,6 +64,8 @@ std::vector<core::result> selected_results(const input_options& input, const cor
   std::vector<core::result> chosen;
   for (auto& measured : core::read_results({input.paths.begin(), input.paths.end()}, given)) {
     const bool is_wanted = wanted(measured.name);
+    if (given.policy.complete && !measured.runs().empty() && was_taken_with_axes(measured))
+      measured.state = core::skipped{core::taken_with_axes, true};
     for (const double percentile : input.percentiles) {
       if (!measured.id.series.empty() || measured.runs().empty() || !measured.is_time()) break;
       auto series = percentile_of(measured, percentile);
@@ -68,6 +82,27 @@ std::vector<core::test_case> tests_matching(const core::inventory& target, const
   std::copy_if(target.tests.begin(), target.tests.end(), std::back_inserter(tests),
                [&wanted](const core::test_case& test) { return wanted(test.name); });
   return tests;
+}
+
+void choose_tests(const std::vector<std::vector<core::inventory>*>& builds, const name_filter& wanted,
+                  const std::vector<std::string>& axes, const core::settings& given) {
+  core::request_axes(axes);
+  std::vector<core::inventory*> targets;
+  for (auto* build : builds) {
+    for (auto& target : *build) targets.push_back(&target);
+  }
+  std::vector<core::test_case> all, selected;
+  for (auto* target : targets) {
+    if (!axes.empty() && may_have_sweeps(*target)) target->tests = core::inventory_of(target->executable, given).tests;
+    all.insert(all.end(), target->tests.begin(), target->tests.end());
+    target->tests = tests_matching(*target, wanted);
+    selected.insert(selected.end(), target->tests.begin(), target->tests.end());
+  }
+  std::set<core::identity> chosen;
+  for (const auto& test : core::choose_by_axes(selected, all, core::requested_axes())) chosen.insert(test.id);
+  const auto is_left_out = [&chosen](const core::test_case& test) { return chosen.count(test.id) == 0; };
+  for (auto* target : targets)
+    target->tests.erase(std::remove_if(target->tests.begin(), target->tests.end(), is_left_out), target->tests.end());
 }
 
 void require_folder(const std::string& folder, const char* option) {

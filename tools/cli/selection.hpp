@@ -26,6 +26,12 @@ std::vector<core::result> selected_results(const input_options& input, const cor
 
 std::vector<core::test_case> tests_matching(const core::inventory& target, const name_filter& wanted);
 
+/// Leaves the targets of each build with the cases that `wanted` and the --axis options in `axes` choose. From then on,
+/// sweeps have those values in every process that this one starts, so all building must come first. Throws input_error
+/// for an axis or a value that no wanted test of any build has.
+void choose_tests(const std::vector<std::vector<core::inventory>*>& builds, const name_filter& wanted,
+                  const std::vector<std::string>& axes, const core::settings& given);
+
 /// Throws unless `folder` exists: a mistyped path must not read as "no baselines".
 void require_folder(const std::string& folder, const char* option);
 
