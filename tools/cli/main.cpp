@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <cstdlib>
 #include <functional>
 #include <iostream>
 #include <memory>
@@ -101,7 +102,8 @@ CLI::Option* add_write(CLI::App& sub, write_options& write) {
 }
 
 void add_axes(CLI::App& sub, std::vector<std::string>& axes) {
-  sub.add_option("-a,--axis", axes, "Other values for an axis of the sweeps: n=4096, n=1,2,4 or n=0:100:25")
+  sub.add_option("-a,--axis", axes,
+                 "Other values for an axis of the sweeps: n=4096, n=2^20,16MiB, n=0:100:25 or n=1:1024:x2")
       ->allow_extra_args(false);
 }
 
@@ -246,6 +248,7 @@ void add_ctest_step(command_line& line) {
 
 int main(int argc, char** argv) try {
   using namespace cugate::cli;
+  unsetenv(cugate::core::axes_variable);  // only --axis may set it, or the tests would look other than they are
   command_line line;
   for (const auto add : {add_run, add_record, add_accept, add_check, add_ab, add_bisect, add_audit, add_prune,
                          add_rename, add_show, add_history, add_ctest_step}) {

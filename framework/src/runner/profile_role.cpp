@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "runner/case_identity.hpp"
 #include "runner/role.hpp"
 
 namespace cugate::core {
@@ -10,6 +11,7 @@ class profiled final : public role {
   explicit profiled(session& tests) : tests_(tests) {}
 
   std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
+    with_axes_selected(tests);  // for its errors
     tests_.select(tests, {});
     const auto why = tests_.take_gpu();
     if (why) std::cout << "cugate: nothing is profiled: " << *why << '\n';

@@ -141,6 +141,8 @@ def test_a_mistyped_table_option_loses_no_measurement(sweeps):
 def test_an_unknown_axis_or_value_is_an_error(sweeps, axis, cause):
     assert cause in run(sweeps, "-R", "Sweep|Convert", "--axis", axis, status=2)
     assert cause in sweeps.direct("--gtest_filter=Sweep.*:Convert.*", program="shapes", status=2, **{AXES: axis})
+    profiled = {AXES: axis, "CUGATE_PROFILE": 1}
+    assert cause in sweeps.direct("--gtest_filter=Sweep.*:Convert.*", program="shapes", status=None, **profiled)
 
 
 def test_a_run_with_axes_cannot_pass_for_the_gate(shapes, tmp_path):
@@ -151,6 +153,9 @@ def test_a_run_with_axes_cannot_pass_for_the_gate(shapes, tmp_path):
 
     shapes.direct(program="shapes", **same_values)
     assert "measured with --axis" in shapes.tool("check", shapes.results, *complete, status=1)
+    before = shapes.entries()
+    shapes.tool("prune", "--test-dir", "shapes", **{AXES: "rows=7"})
+    assert shapes.entries() == before
     shapes.direct(program="shapes")
     gates_own = shapes.stored()
 
