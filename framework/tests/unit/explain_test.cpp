@@ -30,7 +30,7 @@ struct recording {
 };
 
 recording recorded(const std::string& name) {
-  std::ifstream file(std::filesystem::path(__FILE__).parent_path() / "fixtures/profiles.jsonl");
+  std::ifstream file(FIXTURES "/profiles.jsonl");
   for (std::string line; std::getline(file, line);) {
     if (!starts_with(line, formatted(R"({{"name":"{}")", name))) continue;
     const auto parsed = parse_json(line, name);
