@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 #include <cugate/detail/fill.hpp>
@@ -20,27 +19,45 @@ auto raw(Vector& buffer) {
   return thrust::raw_pointer_cast(buffer.data());
 }
 
-/// Uniform between `low` and `high`: both included for integers, `high` excluded for floats. A seed gives the same
-/// values on every device and in every release, so that baselines stay valid.
+/// The Shannon entropy of each random bit, from 0 to 1. At 1 values are uniform. Below it ones are rarer than zeros, as
+/// when k uniform words are ANDed: 0.811, 0.544, 0.337 and 0.201 for k of 2 to 5. At 0 all values are the same.
+struct bit_entropy {
+  constexpr explicit bit_entropy(double of_each_bit) : value(of_each_bit) {}
+  double value;
+};
+
+/// Between `low` and `high`: both included for integers, `high` excluded for floats. A seed gives the same values on
+/// every device and in every release, so that baselines stay valid.
 template <class T>
-thrust::device_vector<T> random_vector(std::size_t count, T low, T high, std::uint64_t seed = 0) {
+thrust::device_vector<T> random_vector(std::size_t count, T low, T high, bit_entropy entropy, std::uint64_t seed = 0) {
   thrust::device_vector<T> values(count);
-  detail::fill_random(raw(values), count, detail::element_of<T>(), detail::widened(low), detail::widened(high), seed);
+  detail::fill_random(raw(values), count, detail::element_of<T>(), &low, &high, entropy.value, seed);
   return values;
 }
 
 /// Any value of an integer type; from 0 to 1 for floats.
 template <class T>
+thrust::device_vector<T> random_vector(std::size_t count, bit_entropy entropy, std::uint64_t seed = 0) {
+  thrust::device_vector<T> values(count);
+  detail::fill_random(raw(values), count, detail::element_of<T>(), nullptr, nullptr, entropy.value, seed);
+  return values;
+}
+
+/// These two are uniform.
+template <class T>
+thrust::device_vector<T> random_vector(std::size_t count, T low, T high, std::uint64_t seed = 0) {
+  return random_vector<T>(count, low, high, bit_entropy(1), seed);
+}
+
+template <class T>
 thrust::device_vector<T> random_vector(std::size_t count, std::uint64_t seed = 0) {
-  constexpr bool is_integer = std::is_integral_v<T>;
-  return random_vector<T>(count, is_integer ? std::numeric_limits<T>::min() : T{0},
-                          is_integer ? std::numeric_limits<T>::max() : T{1}, seed);
+  return random_vector<T>(count, bit_entropy(1), seed);
 }
 
 template <class T>
 thrust::device_vector<T> sequence_vector(std::size_t count, T first = T{0}, T step = T{1}) {
   thrust::device_vector<T> values(count);
-  detail::fill_sequence(raw(values), count, detail::element_of<T>(), detail::widened(first), detail::widened(step));
+  detail::fill_sequence(raw(values), count, detail::element_of<T>(), &first, &step);
   return values;
 }
 

@@ -1,7 +1,12 @@
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include <algorithm>
+#include <cstring>
 #include <cugate/cugate.cuh>
 #include <numeric>
 
+#include "cuda/buffers/values.hpp"
 #include "planted.cuh"
 
 using cugate::memory;
@@ -13,6 +18,26 @@ std::vector<T> on_host(const thrust::device_vector<T>& values) {
   std::vector<T> copy(values.size());
   CUGATE_CUDA_CALL(cudaMemcpy(copy.data(), cugate::raw(values), copy.size() * sizeof(T), cudaMemcpyDefault));
   return copy;
+}
+
+// The unit tests check what the host generates.
+template <class T>
+bool is_as_on_host(T low, T high, double entropy) {
+  constexpr auto type = cugate::detail::element_of<T>();
+  const auto found = on_host(cugate::random_vector<T>(10'000, low, high, cugate::bit_entropy(entropy), 3));
+  const cugate::detail::random_values values(type, &low, &high, entropy, 3);
+  std::vector<T> expected(found.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) cugate::detail::store(expected.data(), i, type, values(i));
+  return std::memcmp(found.data(), expected.data(), found.size() * sizeof(T)) == 0;
+}
+
+template <class T>
+void expect_even_from_zero_to_one() {
+  const auto values = on_host(cugate::random_vector<T>(100'000));
+  const std::vector<float> reals(values.begin(), values.end());
+  EXPECT_NEAR(std::accumulate(reals.begin(), reals.end(), 0.0) / 100'000, 0.5, 0.005);
+  EXPECT_GE(*std::min_element(reals.begin(), reals.end()), 0.0f);
+  EXPECT_LT(*std::max_element(reals.begin(), reals.end()), 1.0f);
 }
 
 __global__ void increment(int* values) { ++values[threadIdx.x]; }
@@ -63,6 +88,24 @@ TEST(Buffers, RandomValuesFillTheirRangeEvenly) {
   EXPECT_NEAR(std::accumulate(reals.begin(), reals.end(), 0.0) / 100'000, 0.5, 0.005);
   EXPECT_LT(*std::max_element(reals.begin(), reals.end()), 1.0f);
   EXPECT_TRUE(fails_saying("low <= high", [] { return cugate::random_vector<int>(1, 5, 4); }));
+}
+
+TEST(Buffers, RandomValuesAreThoseOfTheHost) {
+  for (const double entropy : {1.0, 0.544, 0.0}) {
+    EXPECT_TRUE(is_as_on_host<__half>(-3.0f, 1000.0f, entropy)) << entropy;
+    EXPECT_TRUE(is_as_on_host<__nv_bfloat16>(-3.0f, 1e30f, entropy)) << entropy;
+    EXPECT_TRUE(is_as_on_host<__int128_t>(-5, __int128_t{3} << 100, entropy)) << entropy;
+    EXPECT_TRUE(is_as_on_host(-3.0f, 7.0f, entropy)) << entropy;
+    EXPECT_TRUE(is_as_on_host(-5, 1000, entropy)) << entropy;
+  }
+  EXPECT_TRUE(fails_saying("from 0 to 1", [] { return cugate::random_vector<int>(1, cugate::bit_entropy(2)); }));
+}
+
+TEST(Buffers, ShortFloatsAreWhatCudaTakesThemFor) {
+  expect_even_from_zero_to_one<__half>();
+  expect_even_from_zero_to_one<__nv_bfloat16>();
+  const auto halves = on_host(cugate::sequence_vector<__half>(3, -1.0f, 0.75f));
+  EXPECT_EQ(std::vector<float>(halves.begin(), halves.end()), (std::vector{-1.0f, -0.25f, 0.5f}));
 }
 
 TEST(Buffers, LiveInTheMemoryAskedFor) {
