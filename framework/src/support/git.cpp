@@ -12,6 +12,14 @@ std::optional<std::string> git(const fs::path& folder, const std::vector<std::st
   return std::move(ended.out);
 }
 
+command apart_from_callers_repository(command call) {
+  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+                           "GIT_SHALLOW_FILE", "GIT_NAMESPACE", "GIT_PREFIX"}) {
+    call.variables[name] = std::nullopt;
+  }
+  return call;
+}
+
 revision revision_at(const fs::path& folder) {
   const auto head = git(folder, {"rev-parse", "HEAD"});
   if (!head) return {};

@@ -8,6 +8,8 @@
 
 namespace cugate::core {
 
+struct command;
+
 struct revision {
   std::string commit;  // empty outside a repository
   bool dirty = false;
@@ -19,6 +21,9 @@ struct revision {
 
 /// What `git -C folder arguments...` prints, or nothing if it fails.
 std::optional<std::string> git(const fs::path& folder, const std::vector<std::string>& arguments);
+
+/// `call` without the variables through which a hook or `git rebase --exec` points all of git at one repository.
+command apart_from_callers_repository(command call);
 
 /// The commit checked out at `folder`. Changes to tracked files other than JSON, such as baselines, make it dirty.
 revision revision_at(const fs::path& folder);

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fstream>
 #include <future>
+#include <thread>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -33,6 +34,15 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   for (auto& text : strings) pointers.push_back(text.data());
   pointers.push_back(nullptr);
   return pointers;
+}
+
+// A build tool that is asked to end removes the files that it had half written.
+void end_session(pid_t leader) {
+  kill(-leader, SIGTERM);
+  for (int waits = 0; waits < 100 && kill(-leader, 0) == 0; ++waits) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  kill(-leader, SIGKILL);
 }
 
 }  // namespace
@@ -63,12 +73,16 @@ process_result run_process(const command& to_run) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
   if (!to_run.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, to_run.folder.c_str());
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (to_run.has_own_session) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   auto words = to_run.words;
   auto environment = environment_of(to_run);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, words.front().c_str(), &actions, nullptr, pointers_to(words).data(),
+  const int failure = posix_spawnp(&child, words.front().c_str(), &actions, &attributes, pointers_to(words).data(),
                                    pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
   if (failure != 0)
     return {std::nullopt, formatted("could not start: {}", std::generic_category().message(failure)), "", ""};
 
@@ -84,7 +98,12 @@ process_result run_process(const command& to_run) {
   for (int waits = 1; ended.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout; ++waits) {
     if (to_run.meanwhile && waits % 5 == 0) to_run.meanwhile();
     late = std::chrono::steady_clock::now() > deadline;
-    if (late || deferred_signals::is_pending()) kill(child, SIGKILL);
+    if (!late && !deferred_signals::is_pending()) continue;
+    if (to_run.has_own_session) {
+      end_session(child);
+    } else {
+      kill(child, SIGKILL);
+    }
   }
   const int status = ended.get();
 

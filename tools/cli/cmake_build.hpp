@@ -1,0 +1,30 @@
+// Running CMake to bring a tree's perf tests up to date.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cmake_cache.hpp"
+#include "model/inventory.hpp"
+#include "support/process.hpp"
+
+namespace cugate::cli {
+
+struct built_tests {
+  fs::path source;  // where they run
+  std::vector<core::inventory> targets;
+};
+
+/// The CMake that configured `head`, with these arguments.
+core::command cmake_command(const cmake_cache& head, std::vector<std::string> arguments);
+
+/// Unless it succeeded, keeps its output in `log`, and throws an input_error: `failure`, then its first error.
+void require_success(const core::process_result& ended, const std::string& failure, const fs::path& log);
+
+/// Builds the perf targets of a configured tree, or only those of them in `only`, even if they were never built.
+/// A tree may have none. `title` names it in an error.
+built_tests build_perf_tests(const build_options& build, const std::set<std::string>& only, const std::string& title,
+                             const fs::path& log, const core::settings& given);
+
+}  // namespace cugate::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cmake_cache.hpp"
+#include "support/process.hpp"
+
+namespace cugate::cli {
+
+/// Runs `configure`, which makes the tree `build`, with what FetchContent has downloaded for `head` in place of the
+/// network. FetchContent still picks the version that the revision declares, and applies its patches.
+core::process_result configure_with_downloads_of(const cmake_cache& head, const fs::path& build,
+                                                 const core::command& configure);
+
+}  // namespace cugate::cli
