@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "build_tree.hpp"
@@ -109,24 +111,22 @@ class bisection {
     }
   }
 
-  built_tests build_test(side where, const std::string& commit) {
-    auto built = builds_.build(where, commit, targets_);
-    if (!targets_matching(built.targets, wanted_).empty()) return built;
-    throw core::input_error(formatted("{} has no perf test that matches '{}'", short_commit(commit),
-                                      test_.empty() ? options_.only : test_));
-  }
-
-  const built_tests& base_at(const std::string& commit) {
-    if (std::exchange(base_commit_, "") != commit) base_ = build_test(side::base, commit);
-    base_commit_ = commit;
-    return base_;
+  const built_tests& build_test(side where, const std::string& commit) {
+    auto& [built_commit, built] = sides_[where];
+    if (std::exchange(built_commit, "") != commit) built = builds_.build(where, commit, targets_);
+    if (targets_matching(built.targets, wanted_).empty()) {
+      throw core::input_error(formatted("{} has no perf test that matches '{}'", short_commit(commit),
+                                        test_.empty() ? options_.only : test_));
+    }
+    built_commit = commit;
+    return built;
   }
 
   // Different tests may have different culprits, so the search follows one: the worst, and an advisory one only if
   // no other is slower.
   std::optional<finding> choose_measurement() {
     targets_ = targets_matching(read_build(options_.build, given_, true).targets, wanted_);
-    const auto& base = base_at(good_);
+    const auto& base = build_test(side::base, good_);
     pairing plan{wanted_};
     plan.explains = false;
     const auto items = compare_builds(base, build_test(side::step, bad_), given_, plan);
@@ -134,8 +134,9 @@ class bisection {
     std::copy_if(items.begin(), items.end(), std::back_inserter(compared),
                  [](const core::judged& item) { return item.verdict.comparison && !item.result.limit; });
     if (compared.empty()) {
-      throw core::input_error(formatted("{} cannot be compared with {}: {}", short_commit(bad_), short_commit(good_),
-                                        core::verdict_line(items.at(0))));
+      throw core::input_error(formatted("{} at {} cannot be compared with {}: {}", items.at(0).result.name,
+                                        short_commit(bad_), short_commit(good_),
+                                        items[0].result.limit ? "it has only a limit" : items[0].verdict.reason));
     }
     const auto rank = [](const core::judged& item) {
       return std::tuple(item.verdict.kind == outcome::regressed, !item.result.assertion.advisory,
@@ -166,7 +167,7 @@ class bisection {
 
   // Throws input_error if the two cannot be compared.
   finding compare(const std::string& fast, const std::string& commit, std::size_t least_runs, bool explains = false) {
-    const auto& base = base_at(fast);
+    const auto& base = build_test(side::base, fast);
     const auto items =
         compare_builds(base, build_test(side::step, commit), given_, {wanted_, measurement_, least_runs, explains});
     const auto item =
@@ -220,7 +221,7 @@ class bisection {
   // The step by itself, in fresh runs.
   finding explained(step& found) {
     try {
-      base_at(found.before);
+      build_test(side::base, found.before);
     } catch (const core::input_error&) {
       found.before = found.reference;  // git took it for fast without trying it
     }
@@ -290,8 +291,7 @@ class bisection {
   core::identity measurement_;
   core::quantity quantity_;
 
-  std::string base_commit_;
-  built_tests base_;
+  std::map<side, std::pair<std::string, built_tests>> sides_;  // the commit that each is at, and its tests
 };
 
 }  // namespace

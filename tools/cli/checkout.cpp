@@ -103,13 +103,14 @@ void check_out_from(const repository& lender, const fs::path& original, const st
   for (const auto& [path, name] : submodule_names(ours)) {
     const auto entry = core::split(ours.attempt({"ls-files", "--stage", "--", ":(literal)" + path}).out, ' ');
     if (entry.size() < 2 || entry[0] != "160000") continue;
-    repository inner{original / path / ".git"};
+    // It is only read. Its own folder of files is gone if the head removed it, and git insists on having one.
+    repository inner{original / path / ".git", folder / path};
     if (!fs::exists(inner.git_folder)) inner.git_folder = lender.path_of("modules/" + name);
     if (!fs::exists(inner.git_folder)) continue;  // the user's own build does without it
     if (!inner.attempt({"cat-file", "-e", entry[1]}).succeeded()) {
-      throw core::input_error(
-          formatted("the submodule {} lacks the commit that {} needs; run: git --git-dir {} fetch origin {}", path,
-                    core::short_commit(commit), core::shell_word(core::display_path(inner.git_folder)), entry[1]));
+      throw core::input_error(formatted(
+          "the submodule {} lacks the commit that {} needs; run: git --git-dir {} --work-tree . fetch origin {}", path,
+          core::short_commit(commit), core::shell_word(core::display_path(inner.git_folder)), entry[1]));
     }
     check_out_from(inner, original / path, entry[1], folder / path);
   }

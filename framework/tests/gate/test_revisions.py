@@ -154,6 +154,11 @@ def test_a_shallow_clone_with_a_submodule(history, tmp_path):
     try:
         assert history.times("HEAD") == (1010, 1020)
         assert "fetch it first" in history.ab("HEAD~", status=2)
+        git(history.top, "rm", "--force", "library/part")
+        history.include("")
+        shutil.rmtree(history.kept / "base/source/library/part")
+        (history.kept / "base/commit").unlink()
+        assert history.times("HEAD") == (1010, 1000)
     finally:
         shallow.unlink()
 
