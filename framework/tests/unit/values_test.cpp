@@ -104,8 +104,8 @@ TEST(ShortFloats, HaveTheStandardLayouts) {
 TEST(ShortFloats, RoundDown) {
   for (const auto kind : {number::half, number::bfloat16}) {
     const short_float format(kind);
-    for (std::uint16_t bits = 1; bits < format.infinity(); ++bits) {
-      const double value = format.decoded(bits);
+    for (int bits = 1; bits < format.infinity(); ++bits) {
+      const double value = format.decoded(static_cast<std::uint16_t>(bits));
       ASSERT_EQ(format.encoded(value), bits);
       ASSERT_EQ(format.encoded(std::nextafter(value, 0)), bits - 1);
       ASSERT_EQ(format.encoded(-std::nextafter(value, 0)), bits | 0x8000);
