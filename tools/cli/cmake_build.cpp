@@ -63,6 +63,7 @@ built_tests build_perf_tests(const build_options& build, const std::set<std::str
   require_success(core::run_process(make), title + " does not build", log);
 
   auto tree = read_build(build, given, !only.empty());
+  for (const auto& target : tree.targets) tree.unlisted.erase(target.target);  // measuring it will say what it lacks
   for (const auto& target : tree.unlisted) {
     if (is_wanted(target)) throw core::input_error(formatted("in {}, {} cannot list its tests", title, target));
   }
