@@ -22,6 +22,7 @@ include(framework/cmake/dependencies.cmake)
 include(framework/cmake/own_targets.cmake)
 include(framework/cmake/cugate_add_perf_tests.cmake)
 include(framework/cmake/cugate_add_kernel_checks.cmake)
+include(framework/cmake/cugate_add_benchmark.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(tools/cli)

@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
-need ccache=ccache googletest locales
+need ccache=ccache googletest libbenchmark-dev locales
 # Ubuntu has Chromium only as a snap. Without a browser the report's browser tests skip, unless CI is set.
 if grep -qs '^ID=debian' /etc/os-release; then need chromedriver=chromium-driver; fi
 # The packaging tests compile cugate again. As variables, these leave the settings of an existing tree alone.

@@ -5,7 +5,11 @@ add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
 set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
 target_link_libraries(cugate_engine
-  PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads)
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads
+    ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH collector_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/cugate")
+set_source_files_properties(src/evidence/benchmark_tracer.cpp PROPERTIES
+  COMPILE_DEFINITIONS CUGATE_COLLECTOR_FOLDER="${collector_folder}")
 
 function(_cugate_public_library name)
   add_library(cugate_${name} STATIC ${ARGN})
@@ -41,4 +45,16 @@ if(CUGATE_CUDA)
   set_source_files_properties(src/cuda/profiling/cupti_library.cpp PROPERTIES COMPILE_DEFINITIONS CUGATE_CUPTI_LIBRARY="${cupti}")
   # PTX too, so that an installed cugate runs on GPUs that its builder did not think of.
   target_compile_options(cugate_cuda PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--generate-code=arch=compute_75,code=compute_75>)
+
+  # What the tool loads into another harness's program. It has no CUDA runtime, and hides its own symbols from the program.
+  set(sources injected/collector.cpp activity_record.cpp attachment.cpp cupti_library.cpp driver_calls.cpp)
+  list(TRANSFORM sources PREPEND src/cuda/profiling/)
+  add_library(cugate_collector MODULE ${sources})
+  _cugate_own_target(cugate_collector)
+  target_include_directories(cugate_collector PRIVATE include)
+  target_include_directories(cugate_collector SYSTEM PRIVATE "${CUGATE_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(cugate_collector PRIVATE cugate_engine)
+  target_link_options(cugate_collector PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  set_target_properties(cugate_collector PROPERTIES
+    CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()

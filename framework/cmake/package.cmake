@@ -9,6 +9,7 @@ install(EXPORT cugate-host NAMESPACE cugate:: DESTINATION "${package_dir}" FILE 
 if(CUGATE_CUDA)
   install(TARGETS cugate_cuda EXPORT cugate-cuda)
   install(EXPORT cugate-cuda NAMESPACE cugate:: DESTINATION "${package_dir}" FILE cuda_targets.cmake)
+  install(TARGETS cugate_collector LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/cugate")
 endif()
 
 configure_file(framework/cmake/cugateConfig.cmake.in package/cugateConfig.cmake @ONLY)

@@ -6,3 +6,6 @@ target_link_libraries(cugate_tool PRIVATE cugate_engine CLI11::CLI11 nlohmann_js
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS CUGATE_VERSION="${PROJECT_VERSION}")
 set_target_properties(cugate_tool PROPERTIES
   OUTPUT_NAME cugate EXPORT_NAME tool RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+if(CUGATE_CUDA)
+  add_dependencies(cugate_tool cugate_collector)
+endif()

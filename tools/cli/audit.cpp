@@ -62,8 +62,9 @@ void audit_entries(findings& found, core::baseline_store& store, const std::opti
       if (id.is_kernel()) continue;  // it has no noise, and may belong to one architecture
       recorded[id].first = &entry;
       recorded[id].second.insert(suite.device);
-      // A phase and a percentile have no profile of their own.
-      if (!id.target.empty() && entry.is_on_gpu() && entry.is_time() && id.series.empty()) {
+      // A phase and a percentile have no profile of their own, and another harness's results have no such quantities.
+      const bool is_our_test = !id.target.empty() && !entry.is_imported() && entry.setup.cache;
+      if (is_our_test && entry.is_on_gpu() && entry.is_time() && id.series.empty()) {
         if (!core::median_of(entry.cards, core::quantity_kind::peak_memory)) {
           found.hint("device time, kernel times, memory and hardware counts");
         } else if (!entry.profile || !core::has_counts(*entry.profile)) {

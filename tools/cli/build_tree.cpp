@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "evidence/worker.hpp"
+#include "formats/inventory_file.hpp"
 #include "presentation/printable.hpp"
 #include "support/cpu.hpp"
 #include "support/errors.hpp"
@@ -29,7 +30,8 @@ fs::path manifest_path(const build_options& build) {
   return chosen;
 }
 
-// The source folder on the first line, then a target's name and its executable on alternate lines.
+// The source folder on the first line, then a target's name and its executable, or a benchmark's file, on alternate
+// lines.
 std::vector<std::string> manifest_of(const build_options& build) {
   return core::split(core::read_file(manifest_path(build)), '\n');
 }
@@ -49,6 +51,47 @@ origin origin_of(const build_options& build) {
   auto lines = core::split(core::read_file(path), '\n');
   lines.resize(3);
   return {lines[0], lines[1], lines[2]};
+}
+
+bool is_benchmark(const fs::path& listed) { return listed.extension() == ".cugate-benchmark"; }
+
+// Four lines, and then the command: a line starts a word with '=', or goes on with one after '+'.
+core::benchmark_command read_benchmark(const std::string& name, const fs::path& file,
+                                       const core::build_location& location) {
+  const auto lines = core::split(core::read_file(location.of(file)), '\n');
+  if (lines.size() < 5 || lines[4].front() != '=')
+    throw core::input_error(formatted("{} is damaged; run CMake again", file.string()));
+  core::benchmark_command declared{name, lines[0], {}, location.of(lines[3]), location.of(lines[2]), lines[1] == "gpu"};
+  for (auto line = lines.begin() + 4; line != lines.end(); ++line) {
+    if (line->front() == '=') {
+      declared.words.push_back(location.of(line->substr(1)));
+    } else {
+      declared.words.back() += '\n' + line->substr(1);
+    }
+  }
+  return declared;
+}
+
+fs::path listing_in(const core::ctest_run& run, const std::string& name) { return run.folder() / (name + ".listed"); }
+
+template <class AddBenchmark>
+build_tree read_tree(const build_options& build, const core::settings& given, bool allow_unlisted,
+                     AddBenchmark add_benchmark) {
+  build_tree tree{locate_build(build), {}, {}, kernel_checks_of(build)};
+  const auto lines = manifest_of(build);
+  for (std::size_t i = 1; i + 1 < lines.size(); i += 2) {
+    try {
+      if (is_benchmark(lines[i + 1])) {
+        add_benchmark(tree, read_benchmark(lines[i], lines[i + 1], tree.location));
+      } else {
+        tree.add(core::inventory_of(tree.location.of(lines[i + 1]), given));
+      }
+    } catch (const core::input_error&) {
+      if (!allow_unlisted) throw;
+      tree.unlisted.insert(lines[i]);
+    }
+  }
+  return tree;
 }
 
 }  // namespace
@@ -74,18 +117,37 @@ std::vector<core::kernel_check> kernel_checks_of(const build_options& build) {
   return checks;
 }
 
-build_tree read_build(const build_options& build, const core::settings& given, bool allow_unlisted) {
-  build_tree tree{locate_build(build), {}, {}, kernel_checks_of(build)};
+core::benchmark_command benchmark_named(const build_options& build, const std::string& name) {
+  const auto location = locate_build(build);
   const auto lines = manifest_of(build);
   for (std::size_t i = 1; i + 1 < lines.size(); i += 2) {
-    try {
-      tree.targets.push_back(core::inventory_of(tree.location.of(lines[i + 1]), given));
-    } catch (const core::input_error&) {
-      if (!allow_unlisted) throw;
-      tree.unlisted.insert(lines[i]);
-    }
+    if (lines[i] == name && is_benchmark(lines[i + 1])) return read_benchmark(name, lines[i + 1], location);
   }
-  return tree;
+  throw core::input_error(formatted("{} has no benchmark {}", build.folder, name));
+}
+
+void build_tree::add(core::inventory target) {
+  if (!core::is_listed(target)) unlisted.insert(target.target);
+  targets.push_back(std::move(target));
+}
+
+build_tree read_build(const build_options& build, const core::settings& given, bool allow_unlisted) {
+  return read_tree(build, given, allow_unlisted, [&given](build_tree& tree, const core::benchmark_command& declared) {
+    tree.add(core::inventory_of(declared, given));
+  });
+}
+
+void keep_listing(const core::ctest_run& run, const core::inventory& benchmark) {
+  core::write_file(listing_in(run, benchmark.target), core::inventory_text(benchmark));
+}
+
+build_tree read_build_after(const core::ctest_run& run, const build_options& build, const core::settings& given) {
+  return read_tree(build, given, true, [&run](build_tree& tree, const core::benchmark_command& declared) {
+    const auto path = listing_in(run, declared.name);
+    if (!fs::exists(path)) tree.unlisted.insert(declared.name);
+    tree.add(fs::exists(path) ? core::parse_inventory(core::read_file(path), path)
+                              : core::empty_inventory_of(declared));
+  });
 }
 
 build_tree read_current_build(const build_options& build, const core::settings& given) {

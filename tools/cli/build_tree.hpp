@@ -1,4 +1,4 @@
-// The perf tests of a build tree, as cugate_add_perf_tests listed them.
+// The perf tests of a build tree, as cugate's CMake functions listed them.
 #pragma once
 
 #include <set>
@@ -7,9 +7,11 @@
 
 #include "binaries/kernel_reader.hpp"
 #include "commands.hpp"
+#include "evidence/benchmark.hpp"
 #include "model/baseline.hpp"
 #include "model/inventory.hpp"
 #include "project/build_location.hpp"
+#include "project/ctest_run.hpp"
 
 namespace cugate::cli {
 
@@ -18,14 +20,22 @@ struct build_tree {
   std::vector<core::inventory> targets;
   std::set<std::string> unlisted;  // targets that are unbuilt or cannot list their tests
   std::vector<core::kernel_check> kernel_checks;
+
+  /// A benchmark that lacks its GPU is unlisted too.
+  void add(core::inventory target);
 };
 
 core::build_location locate_build(const build_options& build);
 std::vector<core::kernel_check> kernel_checks_of(const build_options& build);
+core::benchmark_command benchmark_named(const build_options& build, const std::string& name);
 /// Starts a process for each target. Throws if one cannot list its tests, unless `allow_unlisted`.
 build_tree read_build(const build_options& build, const core::settings& given, bool allow_unlisted = false);
 /// The same, after building what is out of date: measuring an old executable would vouch for code that never ran.
 build_tree read_current_build(const build_options& build, const core::settings& given);
+
+/// To list a benchmark may be to run it. So its own test keeps the list, and the summary takes that or does without.
+void keep_listing(const core::ctest_run& run, const core::inventory& benchmark);
+build_tree read_build_after(const core::ctest_run& run, const build_options& build, const core::settings& given);
 
 std::set<std::string> baseline_folders(const build_tree& tree);
 

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "benchmarks.hpp"
 #include "branch_diff.hpp"
 #include "commands.hpp"
 #include "comparison/judge.hpp"
@@ -47,13 +48,7 @@ void add_missing(core::gate_report& report, core::baseline_store& store, const i
   }
 }
 
-}  // namespace
-
-int check(const check_options& options, const core::settings& read) {
-  require_folder(options.baselines, "--baselines");
-  auto given = with_tolerance(read, options.tolerance);
-  given.policy.complete = options.complete;
-  if (!options.against.empty()) given.against = options.against;
+core::gate_report judge_files(const check_options& options, const core::settings& given) {
   core::baseline_store store(options.baselines);
   core::gate_report report;
   report.strict = given.policy.strict;
@@ -72,6 +67,17 @@ int check(const check_options& options, const core::settings& read) {
     }
   }
   if (options.complete) add_missing(report, store, options.input, given.policy);
+  return report;
+}
+
+}  // namespace
+
+int check(const check_options& options, const core::settings& read) {
+  require_folder(options.baselines, "--baselines");
+  auto given = with_tolerance(read, options.tolerance);
+  given.policy.complete = options.complete;
+  if (!options.against.empty()) given.against = options.against;
+  auto report = options.benchmark.name.empty() ? judge_files(options, given) : judge_benchmark(options, given);
   core::require_a_comparison(report);
   if (given.against) add_branch_changes(report, {options.baselines}, given);
   return publish(report, options.output);

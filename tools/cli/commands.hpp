@@ -40,8 +40,18 @@ struct write_options {
   bool force = false;
 };
 
+/// A program of another harness, without a build tree.
+struct benchmark_options {
+  std::string name;
+  std::string format;
+  bool host = false;
+};
+
 struct record_options {
   build_options build;
+  benchmark_options benchmark;
+  std::vector<std::string> command;
+  std::string baselines;
   write_options write;
   std::string only;
   unsigned runs = 10;
@@ -58,7 +68,8 @@ struct accept_options {
 int accept(const accept_options& options, const core::settings& given);
 
 struct check_options {
-  input_options input;
+  input_options input;  // with a benchmark, its paths are the command
+  benchmark_options benchmark;
   output_options output;
   std::string baselines;
   std::string tolerance;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "benchmarks.hpp"
 #include "branch_diff.hpp"
 #include "build_tree.hpp"
 #include "commands.hpp"
@@ -63,7 +64,7 @@ int ctest_summary(const build_options& build, const core::settings& given) {
     std::cout << "No perf test ran before this summary, and results of an earlier run do not count: ctest -L perf\n";
     return gate_fails;
   }
-  const auto tree = read_build(build, given, true);
+  const auto tree = read_build_after(*run, build, given);
   const auto results = tree.location.results();
   fs::current_path(tree.location.source());  // commands are shown as they are typed there
 
@@ -107,6 +108,7 @@ int ctest_summary(const build_options& build, const core::settings& given) {
 int ctest_step(const ctest_options& options, const core::settings& given) {
   if (options.step == "unlisted") return ctest_unlisted(options.build, options.executable, given);
   if (options.step == "kernels") return check_kernels(options.build, options.executable, given);
+  if (options.step == "benchmark") return gate_benchmark(options.build, options.executable, given);
   if (options.step == "summary") return ctest_summary(options.build, given);
   const auto tree = locate_build(options.build);
   core::ctest_run::begin(tree, given.ctest_run, getppid(), core::revision_at(tree.source()));

@@ -100,6 +100,15 @@ CLI::Option* add_write(CLI::App& sub, write_options& write) {
   return sub.add_option("--reason", write.reason, "Why the baseline moves; stored with each entry written");
 }
 
+CLI::Option* add_benchmark(CLI::App& sub, benchmark_options& benchmark) {
+  auto* name = sub.add_option("--benchmark", benchmark.name, "Start the command that follows --, under this name");
+  name->check([](const std::string& text) { return text.empty() ? "the name must not be empty" : ""; });
+  auto* format = sub.add_option("--format", benchmark.format, "The harness of that command");
+  format->check(CLI::IsMember({"nvbench", "google", "samples"}))->needs(name);
+  sub.add_flag("--host", benchmark.host, "That command needs no GPU")->needs(name);
+  return name->needs(format);
+}
+
 void add_axes(CLI::App& sub, std::vector<std::string>& axes) {
   sub.add_option("-a,--axis", axes, "Other values for an axis of the sweeps: n=4096, n=1,2,4 or n=0:100:25")
       ->allow_extra_args(false);
@@ -131,7 +140,10 @@ void add_run(command_line& line) {
 void add_record(command_line& line) {
   auto [sub, options] = line.add("record", "Measure in fresh processes, and write the baselines that changed",
                                  "--test-dir build -R Sort --reason 'onesweep for small keys'", record);
-  add_build(sub, options.build)->required();
+  auto* build = add_build(sub, options.build);
+  auto* benchmark = add_benchmark(sub, options.benchmark)->excludes(build);
+  benchmark->needs(add_baselines(sub, options.baselines)->needs(benchmark));
+  benchmark->needs(sub.add_option("command", options.command, "With --benchmark, what to start")->needs(benchmark));
   add_tests_filter(sub, options.only);
   sub.add_option("--runs", options.runs, "Processes for each test")
       ->check(CLI::Range(1, 1000))
@@ -139,7 +151,8 @@ void add_record(command_line& line) {
       ->each([&given = options.runs_are_given](const std::string&) { given = true; });
   add_write(sub, options.write);
   sub.add_flag("--local", options.local,
-               "Record what is missing, inside the build tree, for devices with no baselines checked in");
+               "Record what is missing, inside the build tree, for devices with no baselines checked in")
+      ->excludes(benchmark);
 }
 
 void add_accept(command_line& line) {
@@ -152,10 +165,11 @@ void add_accept(command_line& line) {
 }
 
 void add_check(command_line& line) {
-  auto [sub, options] = line.add("check", "Judge existing results against baselines",
+  auto [sub, options] = line.add("check", "Judge existing results, or a benchmark, against baselines",
                                  "run1.jsonl run2.jsonl --baselines baselines --json verdicts.json", check);
   add_input(sub, options.input);
   add_baselines(sub, options.baselines)->required();
+  add_benchmark(sub, options.benchmark)->excludes("--percentile");
   add_tolerance(sub, options.tolerance);
   sub.add_flag("--complete", options.complete, "Fail if a baseline of a measured device has no result");
   sub.add_option("--against", options.against, "List baselines and tolerances that differ from this git revision");
@@ -236,7 +250,9 @@ void add_history(command_line& line) {
 void add_ctest_step(command_line& line) {
   auto [sub, options] = line.add("ctest", "Run by CTest around the perf tests", "begin --test-dir build", ctest_step);
   sub.group("");
-  sub.add_option("step", options.step)->required()->check(CLI::IsMember({"begin", "unlisted", "kernels", "summary"}));
+  sub.add_option("step", options.step)
+      ->required()
+      ->check(CLI::IsMember({"begin", "unlisted", "kernels", "benchmark", "summary"}));
   sub.add_option("executable", options.executable);
   add_build(sub, options.build)->required();
 }

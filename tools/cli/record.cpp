@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "baseline_writer.hpp"
+#include "benchmarks.hpp"
 #include "build_tree.hpp"
 #include "commands.hpp"
 #include "kernel_checks.hpp"
@@ -59,8 +60,10 @@ results_by_folder measure(const build_tree& tree, const record_options& options,
     for (auto& item : kernels) by_folder[folder].push_back(std::move(item));
   }
   if (runs_wanted == 0 && has_kernels) return by_folder;
-  if (runs_wanted == 0)
-    throw core::input_error(formatted("no perf test in {} matches '{}'", options.build.folder, options.only));
+  if (runs_wanted == 0) {
+    const auto& place = options.command.empty() ? options.build.folder : options.benchmark.name;
+    throw core::input_error(formatted("no perf test in {} matches '{}'", place, options.only));
+  }
 
   progress working;
   std::mutex one_at_a_time;
@@ -121,7 +124,10 @@ int write(const results_by_folder& by_folder, const record_options& options, con
 }  // namespace
 
 int record(const record_options& options, const core::settings& given) {
-  const auto tree = read_current_build(options.build, given);
+  if (options.build.folder.empty() && options.command.empty())
+    throw core::input_error("give --test-dir, or --benchmark and its command");
+  const auto tree = options.command.empty() ? read_current_build(options.build, given)
+                                            : tree_of(options.benchmark, options.command, options.baselines, given);
   std::optional<core::deferred_signals> until_written(std::in_place);
   const auto by_folder = measure(tree, options, given);
   if (!core::deferred_signals::is_pending()) {

@@ -1,8 +1,11 @@
 #include "evidence/sources.hpp"
 
+#include "evidence/benchmark.hpp"
+
 namespace cugate::core {
 
 std::unique_ptr<run_source> source_of(const inventory& target, const settings& given, const worker_options& how) {
+  if (target.benchmark) return benchmark_source(target, given, how);
   return std::make_unique<worker_source>(given, std::vector{target.executable}, how);
 }
 

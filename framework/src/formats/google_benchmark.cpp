@@ -35,6 +35,7 @@ std::optional<double> number_at(const field& row, const char* key) {
 bool is_option(const std::string& key, std::optional<std::int64_t> value, const rows& found) {
   if (is_one_of(key, {"min_time", "min_warmup_time"})) return true;
   if (!is_one_of(key, {"iterations", "repeats"})) return false;
+  if (found.repetitions.empty() && found.aggregates.empty()) return true;
   if (!value || (key == "iterations" && found.repetitions.empty())) return true;
   const auto& row = found.repetitions.empty() ? found.aggregates.begin()->second : found.repetitions.front();
   const auto count = number_at(row, key == "repeats" ? "repetitions" : "iterations");
@@ -203,6 +204,21 @@ std::vector<result> read_google_benchmark(const field& root) {
   }
   finish_import(results, content_id(root.raw()), root.place());
   return results;
+}
+
+std::vector<result> parse_google_benchmark(const std::string& text, const std::string& source) {
+  return read_google_benchmark(field(parse_json_with_repeats(text, source).value, source));
+}
+
+std::vector<test_case> google_benchmark_tests(const std::vector<std::string>& names) {
+  std::vector<test_case> tests;
+  std::map<identity, std::size_t> uses;
+  for (const auto& name : names) ++uses[tests.emplace_back(test_case{name, identity_of(name, {}).test_case()}).id];
+  // Such names differ only in their clock, or in an argument that looks like an option.
+  for (auto& test : tests) {
+    if (uses.at(test.id) > 1) test.id = {"", test.name, {}, "", ""};
+  }
+  return tests;
 }
 
 }  // namespace cugate::core

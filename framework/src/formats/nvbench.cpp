@@ -81,10 +81,14 @@ axis_value axis_value_of(const field& axis) {
   if (value.raw().is_string()) {
     if (const auto integer = parse_integer(value.text())) return *integer;
   }
-  const double number = number_in(value);
-  if (!std::isfinite(number)) return shortest(number);
-  if (json_number(number).is_number_integer()) return static_cast<std::int64_t>(number);
-  return number;
+  return real_axis_value(number_in(value));
+}
+
+// A type has only its input string, and so has a float that JSON cannot hold.
+axis_value listed_value(const field& listed) {
+  const auto value = listed.find("value").value_or(listed.at("input_string"));
+  if (value.raw().is_string()) return value.text();
+  return value.raw().is_number_integer() ? axis_value(value.integer()) : real_axis_value(value.number());
 }
 
 // Nothing if the file was left behind. Older versions record the path as it was on the machine that measured, so only
@@ -162,15 +166,12 @@ void add_device(result& described, const field& root, const field& benchmark, co
     described.setup.multiprocessors = static_cast<int>(multiprocessors);
 }
 
-// A state's own name holds the device's index. An axis may list a value twice, and such states are matched in order.
+// A state's own name holds the device's index.
 void name_state(result& whole, const field& state, std::map<std::pair<std::string, identity>, std::int64_t>& seen) {
-  auto& axes = whole.id.axes;
-  for (const auto& axis : state.items_at("axis_values")) axes[axis.at("name").text()] = axis_value_of(axis);
-  const auto count = ++seen[{whole.runs().front().id, whole.id}];
-  if (count > 1 && !axes.empty()) axes["#"] = count;
-  whole.name = whole.id.test;
-  for (const auto& [axis, value] : axes) whole.name += formatted("/{}={}", axis, axis_text(axis, value));
-  whole.test_case = whole.name;
+  for (const auto& axis : state.items_at("axis_values")) whole.id.axes[axis.at("name").text()] = axis_value_of(axis);
+  auto named = nvbench_state(whole.id, ++seen[{whole.runs().front().id, whole.id}]);
+  whole.id = std::move(named.id);
+  whole.name = whole.test_case = std::move(named.name);
 }
 
 void add_state(std::vector<result>& results, result whole, const field& state, const fs::path& folder) {
@@ -240,6 +241,26 @@ std::vector<result> read_nvbench(const field& root, const fs::path& path) {
   if (results.empty()) root.fail("holds no benchmark results");
   finish_import(results, content_id(root.raw()), root.place());
   return results;
+}
+
+std::vector<result> parse_nvbench(const fs::path& path, const std::string& source) {
+  const auto document = parse_json(read_file(path), source);
+  return read_nvbench(field(document, source), path);
+}
+
+std::vector<nvbench_benchmark> parse_nvbench_list(const std::string& printed, const std::string& source) {
+  const auto start = printed.find("{\n  \"benchmarks\"");
+  if (start == std::string::npos) return {};
+  const auto document = parse_json(printed.substr(start, printed.find("\n}", start) + 2 - start), source);
+  std::vector<nvbench_benchmark> benchmarks;
+  for (const auto& listed : field(document, source).items_at("benchmarks")) {
+    auto& benchmark = benchmarks.emplace_back(nvbench_benchmark{listed.at("name").name(), {}});
+    for (const auto& axis : listed.items_at("axes")) {
+      benchmark.axes.push_back({axis.at("name").text(), axis.at("type").text(), {}});
+      for (const auto& value : axis.items_at("values")) benchmark.axes.back().values.push_back(listed_value(value));
+    }
+  }
+  return benchmarks;
 }
 
 }  // namespace cugate::core

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,14 +9,16 @@
 namespace cugate::core {
 
 struct test_case {
-  std::string name;  // GoogleTest's full name
+  std::string name;  // GoogleTest's full name, or the other harness's
   identity id;       // with no label
 };
 
 /// Which cases share a CTest test, and so their processes.
 enum class grouping { test, suite, target };
 
-/// What a test executable says about itself, without running a test or touching a GPU.
+struct benchmark;
+
+/// What a test executable says about itself, without running a test or touching a GPU; or what a benchmark holds.
 struct inventory {
   std::string executable;
   std::string target;
@@ -23,6 +26,7 @@ struct inventory {
   bool needs_gpu = false;
   std::vector<test_case> tests;  // the enabled ones
   core::grouping grouping = grouping::test;
+  std::shared_ptr<core::benchmark> benchmark{};  // how to run it, if it is another harness's program
 };
 
 /// One CTest test that stands for many cases.

@@ -1,34 +1,18 @@
 #include "runner/case_judge.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "backend/gpu_services.hpp"
-#include "comparison/causes.hpp"
-#include "comparison/judge.hpp"
-#include "support/cpu.hpp"
-#include "support/errors.hpp"
 
 namespace cugate::core {
 
-double worst_change(const std::vector<judged>& items) {
-  double worst = std::numeric_limits<double>::lowest();
-  for (const auto& item : items) {
-    if (item.verdict.comparison) worst = std::max(worst, item.verdict.deciding().change);
-  }
-  return worst;
-}
-
 case_judge::case_judge(const session& tests, std::vector<std::string> program, std::optional<fs::path> slice_cache)
-    : tests_(tests),
-      program_(std::move(program)),
-      baselines_(tests.tree.of(tests.target.baselines)),
-      judge_(tests.given, tests.tree.of(tests.target.tool), tests.tree, tests.target.config, std::move(slice_cache)) {}
-
-evidence_pool case_judge::pool_for(const std::vector<test_case>& tests, worker_options options) const {
-  options.measured = tests_.measured();
-  return {std::make_unique<worker_source>(tests_.given, program_, std::move(options)), tests};
-}
+    : test_judge(
+          tests.given,
+          {tests.given, tests.tree.of(tests.target.tool), tests.tree, tests.target.config, std::move(slice_cache)},
+          tests.tree.of(tests.target.baselines)),
+      tests_(tests),
+      program_(std::move(program)) {}
 
 std::vector<judged> case_judge::judge(const case_record& record, registered measured) {
   auto& results = measured.results;
@@ -42,100 +26,17 @@ std::vector<judged> case_judge::judge(const case_record& record, registered meas
   return complete(verdicts(pool, record.test().id), record.whole());
 }
 
-std::vector<judged> case_judge::verdicts(const evidence_pool& pool, const identity& test) {
-  std::vector<judged> items;
-  for (const auto& one : pool.results_of(test)) {
-    if (stands_for_its_test(one)) continue;
-    if (one.is_on_gpu() && !one.device.empty()) gpu_ = one.device;
-    items.push_back(judge_one(one));
-  }
-  return items;
-}
-
-void case_judge::confirm(evidence_pool& pool, const test_set& tests, std::size_t fewest_runs) {
-  const auto where = [&](const test_set& among, const auto& wants) {
-    test_set found;
-    for (const auto& test : among) {
-      const auto items = verdicts(pool, test);
-      if (std::any_of(items.begin(), items.end(), wants)) found.insert(test);
-    }
-    return found;
-  };
-  // Counting costs as much as three runs, and often saves the rest.
-  constexpr std::size_t runs_before_counting = 3;
-  auto undiagnosed = tests;
-  auto pending = tests;
-  gather({&pool}, 1, [&](std::size_t runs) {
-    if (runs == runs_before_counting) {
-      const auto open = where(pending, [](const judged& item) {
-        return item.verdict.kind == outcome::inconclusive && wants_diagnosis(item);
-      });
-      diagnose(pool, open);
-      for (const auto& test : open) undiagnosed.erase(test);
-    }
-    return pending = where(pending, [&](const judged& item) {
-             return (runs < fewest_runs && item.verdict.comparison) || wants_another_run(item.verdict, runs, rules());
-           });
-  });
-  diagnose(pool, where(undiagnosed, [](const judged& item) {
-             return wants_diagnosis(item) || (item.result.wants_counters && !item.result.runs().empty());
-           }));
-}
-
-// Counts can settle a verdict, so every test gets them. Source lines are dear, and hundreds of cases that slow down at
-// once mostly do so for one cause: they are found for the worst case of each test, and then for the next worst.
-void case_judge::diagnose(evidence_pool& pool, const test_set& tests) {
-  constexpr std::size_t most_with_lines = 10;
-  std::multimap<double, identity, std::greater<>> by_change;
-  for (const auto& test : tests) by_change.emplace(worst_change(verdicts(pool, test)), test);
-  std::map<std::string, std::size_t> cases_seen;
-  std::multimap<std::size_t, identity> by_turn;
-  for (const auto& item : by_change) by_turn.emplace(cases_seen[item.second.test]++, item.second);
-  test_set with_lines, without;
-  for (const auto& item : by_turn) (with_lines.size() < most_with_lines ? with_lines : without).insert(item.second);
-  pool.diagnose(with_lines, true);
-  pool.diagnose(without, false);
-}
-
-std::vector<judged> case_judge::complete(std::vector<judged> items, const result& whole) {
-  for (auto& item : items) item.result.wants_counters = false;
-  if (whole.failure() == nullptr) add_missing(items, whole);
-  if (items.empty() && !std::holds_alternative<measured>(whole.state)) items.push_back(judge_one(whole));
-  return items;
+std::unique_ptr<run_source> case_judge::source(worker_options options) const {
+  options.measured = tests_.measured();
+  return std::make_unique<worker_source>(tests_.given, program_, std::move(options));
 }
 
 // A group's own process has not started CUDA, which takes long, and does so only if no result names the GPU.
-std::vector<std::string> case_judge::devices() {
+std::optional<std::string> case_judge::gpu_device(const std::optional<std::string>& named) const {
   auto* const gpu = tests_.target.gpu;
-  const bool must_ask = gpu != nullptr && (!tests_.given.group || (!gpu_ && !gpu->unavailable()));
-  if (must_ask) gpu_ = tests_.given.device_class(gpu->model());
-  std::vector<std::string> found = {tests_.given.device_class(cpu_model())};
-  if (gpu != nullptr && gpu_) found.push_back(*gpu_);
-  return found;
-}
-
-void case_judge::add_missing(std::vector<judged>& items, const result& whole) try {
-  const auto why_missing = [&](const baseline_entry& entry) -> std::optional<std::string> {
-    const auto is_it = [&entry](const judged& item) { return item.result.id == entry.id; };
-    if (!entry.id.same_test_case(whole.id) || std::any_of(items.begin(), items.end(), is_it)) return std::nullopt;
-    if (whole.skip() != nullptr) return "it has a baseline, but its test was skipped: " + whole.skip()->why;
-    return "it has a baseline, but its test no longer measures it; remove that with cugate prune --only";
-  };
-  for (const auto& device : devices()) {
-    const auto& suite = judge_.suite_for(baselines_, device, whole.id);
-    for (auto& item : judge_missing(suite, rules(), why_missing)) {
-      item.result.test_case = whole.test_case;
-      item.result.file = whole.file;
-      item.result.line = whole.line;
-      items.push_back(std::move(item));
-    }
-  }
-} catch (const input_error& failure) {
-  const auto says_so = [&](const judged& item) { return item.verdict.reason == failure.what(); };
-  if (std::any_of(items.begin(), items.end(), says_so)) return;
-  auto broken = whole;
-  broken.state = failed{failure.what()};
-  items.push_back(judge_one(broken));
+  if (gpu == nullptr) return std::nullopt;
+  const bool must_ask = !tests_.given.group || (!named && !gpu->unavailable());
+  return must_ask ? tests_.given.device_class(gpu->model()) : named;
 }
 
 }  // namespace cugate::core

@@ -12,8 +12,7 @@ namespace cugate::core {
 /// Narrows CUDA_VISIBLE_DEVICES to the GPU that CTest's resource spec assigned. It must come before any CUDA call.
 void use_assigned_gpu(const settings& given);
 
-/// Waits until no other cugate process, of any build tree or user, measures on this card. Null if an ancestor, which is
-/// waiting for us, holds the lock.
+/// wait_for_gpu(), for this process and those that it starts.
 std::unique_ptr<file_lock> lock_gpu(const std::string& uuid, const settings& given);
 
 }  // namespace cugate::core

@@ -2,21 +2,16 @@
 
 #include <vector>
 
+#include "evidence/group_judge.hpp"
 #include "runner/case_judge.hpp"
 
 namespace cugate::core {
 
-struct case_verdicts {
-  std::vector<judged> items;  // none for an ordinary test that passed
-  double seconds = 0;         // without the start of the processes that it shared
-};
-
-/// Judges tests that run only in other processes, so that nothing they do can end this one. The answers are in the
-/// order of `records`.
-///
-/// 1. One process runs them all. A pass stands.
-/// 2. The others start afresh, without that run and without the neighbours that passed, and share each process.
-/// 3. Those that then fail may still have disturbed each other, so they are tried alone.
-std::vector<case_verdicts> judge_group(case_judge& judge, const std::vector<case_record>& records);
+inline std::vector<case_verdicts> judge_group(case_judge& judge, const std::vector<case_record>& records) {
+  std::vector<result> wholes;
+  wholes.reserve(records.size());
+  for (const auto& record : records) wholes.push_back(record.whole());
+  return judge_group(judge, wholes);
+}
 
 }  // namespace cugate::core

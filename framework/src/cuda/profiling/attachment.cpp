@@ -7,13 +7,15 @@
 
 #include "binaries/cubin.hpp"
 #include "cuda/profiling/collectors.hpp"
+#include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
 
 struct heard {
   std::recursive_mutex guard;  // a listener may call the driver
-  std::function<void(const CUpti_CallbackData&)> listener;
+  driver_listener::callback listener;
+  driver_listener::callback before;
   std::deque<cubin> modules;
   std::shared_ptr<attachment> for_good;
 };
@@ -29,6 +31,7 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
   const std::lock_guard lock(state().guard);
   if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+    if (call.callbackSite == CUPTI_API_ENTER && state().before) state().before(call);
     if (call.callbackSite != CUPTI_API_EXIT || !state().listener) return;
     const auto* status = static_cast<const CUresult*>(call.functionReturnValue);
     if (status == nullptr || *status == CUDA_SUCCESS) state().listener(call);
@@ -62,16 +65,17 @@ attachment::~attachment() {
   }
 }
 
-driver_listener::driver_listener(std::function<void(const CUpti_CallbackData&)> hear) {
+driver_listener::driver_listener(callback hear, callback before) {
   check_cupti(enable_(1, attached_->subscriber(), CUPTI_CB_DOMAIN_DRIVER_API), "cuptiEnableDomain");
   const std::lock_guard lock(state().guard);
   state().listener = std::move(hear);
+  state().before = std::move(before);
 }
 
 driver_listener::~driver_listener() {
   enable_(0, attached_->subscriber(), CUPTI_CB_DOMAIN_DRIVER_API);
   const std::lock_guard lock(state().guard);
-  state().listener = nullptr;
+  state().listener = state().before = nullptr;
 }
 
 void watch_machine_code() {
@@ -93,6 +97,11 @@ const cubin* module_of(const std::string& symbol) {
   const auto found = std::find_if(modules.rbegin(), modules.rend(),
                                   [&symbol](const cubin& module) { return !module.code_of(symbol).empty(); });
   return found == modules.rend() ? nullptr : &*found;
+}
+
+std::string code_hash(const std::string& symbol) {
+  const auto* module = module_of(symbol);
+  return module != nullptr ? fingerprint(module->code_of(symbol)) : "";
 }
 
 }  // namespace cugate::core

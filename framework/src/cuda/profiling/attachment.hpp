@@ -31,7 +31,10 @@ class attachment {
 /// come one at a time, on the thread that made them. There is one listener at most.
 class driver_listener {
  public:
-  explicit driver_listener(std::function<void(const CUpti_CallbackData&)> hear);
+  using callback = std::function<void(const CUpti_CallbackData&)>;
+
+  /// `before` hears each call as it is made.
+  explicit driver_listener(callback hear, callback before = nullptr);
   driver_listener(const driver_listener&) = delete;
   driver_listener& operator=(const driver_listener&) = delete;
   ~driver_listener();
@@ -46,5 +49,7 @@ bool is_watching_machine_code();
 void require_untimed_process();
 /// The module that holds a kernel, if watch_machine_code saw it being loaded.
 const cubin* module_of(const std::string& symbol);
+/// Of only the kernel's instructions, which hold no names or paths. Empty without its module.
+std::string code_hash(const std::string& symbol);
 
 }  // namespace cugate::core

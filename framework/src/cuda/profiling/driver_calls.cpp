@@ -39,6 +39,21 @@ CUfunction launched_by(const CUpti_CallbackData& call) {
   return nullptr;
 }
 
+CUevent recorded_by(const CUpti_CallbackData& call) {
+  return starts_with(name_of(call), "cuEventRecord") ? given<cuEventRecord_params>(call).hEvent : nullptr;
+}
+
+std::pair<CUevent, CUevent> timed_by(const CUpti_CallbackData& call) {
+  if (name_of(call) != "cuEventElapsedTime") return {nullptr, nullptr};
+  const auto& asked = given<cuEventElapsedTime_params>(call);
+  return {asked.hStart, asked.hEnd};
+}
+
+bool ends_a_context(const CUpti_CallbackData& call) {
+  const auto name = name_of(call);
+  return name == "cuDevicePrimaryCtxReset" || name == "cuDevicePrimaryCtxRelease" || name == "cuCtxDestroy";
+}
+
 void memory_ledger::note(const CUpti_CallbackData& call) {
   const auto name = name_of(call);
   const auto allocate_as = [this](const auto& asked) { allocate(*asked.dptr, asked.bytesize); };

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <utility>
 
 namespace cugate::core {
 
@@ -13,6 +14,13 @@ const char* kind_of(const CUpti_CallbackData& call);
 
 /// The kernel that the call launches, if it does.
 CUfunction launched_by(const CUpti_CallbackData& call);
+
+/// The event that the call records, and the start and stop whose time apart it reads. Null for any other call.
+CUevent recorded_by(const CUpti_CallbackData& call);
+std::pair<CUevent, CUevent> timed_by(const CUpti_CallbackData& call);
+
+/// Whether the call may destroy a context.
+bool ends_a_context(const CUpti_CallbackData& call);
 
 /// Follows device memory from cudaMalloc, pools and the virtual-memory API, in the order of the host's calls. Memory
 /// from before it began is not known, so freeing that changes nothing.

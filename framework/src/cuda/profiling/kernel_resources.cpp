@@ -2,10 +2,9 @@
 
 #include <cuda_occupancy.h>
 
-#include "binaries/cubin.hpp"
 #include "cuda/profiling/attachment.hpp"
 #include "cuda/runtime/owners.hpp"
-#include "support/text.hpp"
+#include "explanation/traced_calls.hpp"
 
 namespace cugate::core {
 namespace {
@@ -60,16 +59,10 @@ void add_occupancy(kernel_profile& kernel, const activity& launch) {
 }  // namespace
 
 kernel_profile resources_of(const activity& launch, CUfunction function) {
-  kernel_profile kernel;
-  kernel.symbol = launch.name;
-  kernel.grid = launch.grid;
-  kernel.block = launch.block;
-  kernel.registers = launch.registers;
-  kernel.shared_bytes = launch.shared_bytes;
-  kernel.local_bytes = function != nullptr ? local_bytes_of(function) : launch.local_bytes;
+  auto kernel = kernel_of(launch);
+  if (function != nullptr) kernel.local_bytes = local_bytes_of(function);
   add_occupancy(kernel, launch);
-  // Only the instructions, which hold no names or paths.
-  if (const auto* module = module_of(launch.name)) kernel.code = fingerprint(module->code_of(launch.name));
+  kernel.code = code_hash(launch.name);
   return kernel;
 }
 

@@ -1,4 +1,4 @@
-#include "runner/group_judge.hpp"
+#include "evidence/group_judge.hpp"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ bool fails_on_evidence(const judged& item) { return item.verdict.fails && item.v
 
 class group {
  public:
-  group(case_judge& judge, std::vector<test_case> tests) : judge_(judge), tests_(std::move(tests)) {}
+  group(test_judge& judge, std::vector<test_case> tests) : judge_(judge), tests_(std::move(tests)) {}
 
   void gather_evidence() {
     const bool in_company = tests_.size() > 1;
@@ -40,9 +40,8 @@ class group {
     if (doubtful.size() > 1) try_failures_alone(doubtful);
   }
 
-  case_verdicts take(const case_record& record) {
-    auto& found = found_.at(record.test().id);
-    auto whole = record.whole();
+  case_verdicts take(result whole) {
+    auto& found = found_.at(whole.id);
     whole.state = found.ending;
     auto items = judge_.complete(std::move(found.items), whole);
     for (const auto& warning : found.warnings) {
@@ -133,27 +132,27 @@ class group {
     });
   }
 
-  case_judge& judge_;
+  test_judge& judge_;
   std::vector<test_case> tests_;
   std::map<identity, evidence> found_;
 };
 
 }  // namespace
 
-std::vector<case_verdicts> judge_group(case_judge& judge, const std::vector<case_record>& records) {
+std::vector<case_verdicts> judge_group(test_judge& judge, const std::vector<result>& wholes) {
   // Evidence goes by identity, so cases with one parameter twice cannot be in one pool.
   std::map<identity, std::size_t> times_seen;
   std::map<std::size_t, std::vector<std::size_t>> turns;
-  for (std::size_t i = 0; i < records.size(); ++i) turns[times_seen[records[i].test().id]++].push_back(i);
+  for (std::size_t i = 0; i < wholes.size(); ++i) turns[times_seen[wholes[i].id]++].push_back(i);
 
-  std::vector<case_verdicts> answers(records.size());
+  std::vector<case_verdicts> answers(wholes.size());
   for (const auto& turn : turns) {
     std::vector<test_case> tests;
     tests.reserve(turn.second.size());
-    for (const auto i : turn.second) tests.push_back(records[i].test());
+    for (const auto i : turn.second) tests.push_back({wholes[i].test_case, wholes[i].id});
     group together(judge, std::move(tests));
     together.gather_evidence();
-    for (const auto i : turn.second) answers[i] = together.take(records[i]);
+    for (const auto i : turn.second) answers[i] = together.take(wholes[i]);
   }
   return answers;
 }

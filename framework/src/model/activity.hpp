@@ -1,0 +1,53 @@
+// What the device did during one call of a body.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace cugate::core {
+
+/// A kernel, copy or memset as the device ran it.
+struct activity {
+  enum class kind { kernel, copy, memset };
+
+  kind what = kind::kernel;
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+
+  std::uint64_t bytes = 0;  // of a copy or memset
+  bool is_pageable = false;
+
+  std::string name{};  // of a kernel, mangled
+  std::array<std::int64_t, 3> grid{};
+  std::array<std::int64_t, 3> block{};
+  int registers = 0;
+  int shared_bytes = 0;
+  int local_bytes = 0;
+  int carveout_percent = -1;  // if the kernel asks for one
+
+  std::int64_t step = 0;  // the call of the driver that queued it; the numbers rise with each call
+
+  double us() const { return static_cast<double>(end_ns - start_ns) / 1e3; }
+};
+
+struct traced_call {
+  std::vector<activity> records;  // by start time
+  std::map<std::string, double> calls = {{"allocations", 0}, {"synchronisations", 0}};
+  double peak_bytes = 0;
+  double kept_bytes = 0;
+};
+
+/// All that the collector saw of another program's process. For steps, see `activity`.
+struct process_trace {
+  std::multimap<std::int64_t, activity> activities;       // by step
+  std::multimap<std::int64_t, std::string> calls;         // keys of traced_call::calls
+  std::set<std::pair<std::int64_t, std::int64_t>> timed;  // where two events were recorded whose time apart was read
+  std::map<std::string, std::string> code;                // a hash for each kernel's symbol
+  std::string fault;                                      // why it is incomplete
+};
+
+}  // namespace cugate::core

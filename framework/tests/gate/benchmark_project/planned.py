@@ -1,0 +1,47 @@
+"""What the scripts share: the plan, the log of processes, and the trace that cugate's collector would write."""
+
+import os
+import time
+
+
+def plan_of(program):
+    """By name, microseconds or a mishap."""
+    return dict(line.split("\t") for line in os.environ[f"PLAN_{program}"].splitlines())
+
+
+def meet_mishap(step):
+    if step == "crash":
+        os.abort()
+    if step == "hang":
+        time.sleep(600)
+
+
+def log_process(program, names):
+    traced = "CUDA_INJECTION64_PATH" in os.environ
+    with open(os.environ["PROCESS_LOG"], "a") as log:
+        print(program + (" traced" if traced else ""), *dict.fromkeys(names), sep="\t", file=log)
+
+
+class Trace:
+    def __init__(self):
+        self.lines = []
+
+    def kernel(self, symbol, us):
+        step = len(self.lines) + 1
+        start = step * 10**7
+        self.lines.append(f"kernel {step} {start} {start + round(us * 1000)} 8 1 1 256 1 1 32 0 0 {symbol}")
+
+    def call(self, us, by_events=True):
+        """A short kernel that never changes, and one that takes the rest."""
+        before = len(self.lines)
+        self.kernel("_Z7preparePf", 10)
+        self.kernel("_Z9transformPf", us - 10)
+        after = len(self.lines) + 1
+        self.lines.append(f"timed {before} {after}" if by_events else f"call {after} synchronisations")
+
+    def save(self):
+        if not os.path.exists(os.environ.get("CUDA_INJECTION64_PATH", "")):
+            return
+        fault = os.environ.get("PRETEND_FAULT")
+        with open(os.path.join(os.environ["CUGATE_INTERNAL_TRACE"], f"{os.getpid()}.trace"), "w") as file:
+            print(*([f"fault {fault}"] if fault else self.lines), sep="\n", file=file)
