@@ -13,8 +13,8 @@ namespace {
 
 // Keeps a command line, and what a crash loses, within bounds.
 constexpr std::size_t most_in_a_process = 200;
-// After so many tests have each ended a process of their own, the fault is the program's.
-constexpr std::size_t most_culprits = 3;
+// After so many tests have each ended a process, the fault is the program's.
+constexpr std::size_t most_faults = 3;
 
 std::unique_ptr<benchmark_harness> harness_for(const benchmark_command& declared) {
   if (declared.format == "nvbench") return nvbench_harness(declared.words, declared.needs_gpu);
@@ -53,6 +53,7 @@ class source final : public run_source {
 
   std::vector<result> measure(const std::vector<test_case>& tests) override {
     results_.clear();
+    faults_.clear();
     finished_ = 0;
     if (absence_) {
       end_all(tests, skipped{*absence_, true});
@@ -88,36 +89,49 @@ class source final : public run_source {
   // It was taken on the default GPU, and not by turns with another build.
   bool can_use_listing() const { return !how_.gpu && given_.policy.evidence != evidence::interleaved; }
 
-  // After a crash or a hang, the test that was running gets a process of its own, between those before and after it.
+  struct fault {
+    std::string why;
+    std::string running{};  // the test, where that is known
+    bool is_late = false;
+  };
+
+  // After a crash or a hang, the tests before and after the one that was running start again.
   void measure_batches(const std::vector<std::vector<test_case>>& batches) {
-    std::size_t culprits = 0;
-    std::string last_fault;
     for (std::deque waiting(batches.begin(), batches.end()); !waiting.empty(); waiting.pop_front()) {
       const auto tests = waiting.front();
-      if (culprits == most_culprits) {
-        end_all(tests, failed{formatted("{}, since other tests kept failing: {}", not_run, last_fault)});
+      if (faults_.size() >= most_faults) {
+        end_all(tests, failed{formatted("{}, since other tests kept failing: {}", not_run, faults_.back())});
         continue;
       }
-      const auto broken = run_once(tests);
+      const auto broken = tests.empty() ? std::nullopt : run_once(tests);
       if (!broken) continue;
       const auto suspect =
           std::find_if(tests.begin(), tests.end(), [&](const test_case& test) { return test.name == broken->running; });
       if (tests.size() == 1 || suspect == tests.end()) {
-        end_all(tests, failed{last_fault = broken->why});
-        ++culprits;
+        blame(tests, *broken);
         continue;
       }
-      const std::vector<std::vector<test_case>> parts = {
-          {tests.begin(), suspect}, {*suspect}, {suspect + 1, tests.end()}};
-      std::copy_if(parts.begin(), parts.end(), std::inserter(waiting, waiting.begin() + 1),
-                   [](const auto& part) { return !part.empty(); });
+      waiting.emplace_back(tests.begin(), suspect);
+      waiting.emplace_back(suspect + 1, tests.end());
+      if (broken->is_late) {
+        try_alone(*suspect, *broken);
+      } else {
+        blame({*suspect}, *broken);
+      }
     }
   }
 
-  struct fault {
-    std::string why;
-    std::string running{};  // the test, where that is known
-  };
+  // The tests before it may have used up the time.
+  void try_alone(const test_case& test, const fault& in_company) {
+    const auto first = results_.size();
+    if (const auto again = run_once({test})) return blame({test}, *again);
+    for (auto i = first; i < results_.size(); ++i) results_[i].warnings.push_back(passed_alone + in_company.why);
+  }
+
+  void blame(const std::vector<test_case>& tests, const fault& found) {
+    end_all(tests, failed{found.why});
+    faults_.push_back(found.why);
+  }
 
   std::optional<fault> run_once(const std::vector<test_case>& tests) {
     const auto& harness = program_->harness();
@@ -127,7 +141,8 @@ class source final : public run_source {
     if (!ended.succeeded()) {
       if (const auto flag = harness.refused_flag(ended); flag && refused_.insert(*flag).second) return run_once(tests);
       const auto done = harness.finished(ended, scratch.path()).value_or(order.size());
-      return fault{program_->ending_of(ended), done < order.size() ? order[done] : ""};
+      return fault{program_->ending_of(ended), done < order.size() ? order[done] : "",
+                   seconds >= static_cast<double>(given_.timeout.count())};
     }
     try {
       adopt(tests, harness.read(ended, scratch.path()), seconds);
@@ -207,6 +222,7 @@ class source final : public run_source {
   std::map<std::string, std::set<identity>> timed_on_gpu_;  // by test
   // Of the call of measure() that is in progress.
   std::vector<result> results_;
+  std::vector<std::string> faults_;
   std::size_t finished_ = 0;
 };
 

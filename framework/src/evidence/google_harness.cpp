@@ -29,14 +29,20 @@ class google final : public benchmark_harness {
   std::vector<test_case> list(const starter& start) override {
     const auto lines_with = [&](const command_words& flags) {
       auto call = with(flags);
-      call.words.insert(call.words.end(), {"--benchmark_list_tests=true", "--benchmark_out="});
+      call.words.insert(call.words.end(),
+                        {"--benchmark_list_tests=true", "--benchmark_format=console", "--benchmark_out="});
       return split(replace_all(start(call).out, "\r", ""), '\n');
     };
     const auto lines = lines_with({});
     // A main() may print a banner. It does so too when the filter matches nothing.
-    const bool has_prose = std::any_of(lines.begin(), lines.end(), [](auto& line) { return contains(line, " "); });
-    const auto banner = has_prose ? lines_with({"--benchmark_filter=^$"}) : std::vector<std::string>{};
-    name_set seen(banner.begin(), banner.end());
+    name_set seen;
+    try {
+      if (std::any_of(lines.begin(), lines.end(), [](auto& line) { return contains(line, " "); })) {
+        for (auto& line : lines_with({"--benchmark_filter=^$"})) seen.insert(std::move(line));
+      }
+    } catch (const input_error&) {
+      // It takes that for an error. A line that is no benchmark then shows as a skip.
+    }
     for (const auto& line : lines) {
       if (seen.insert(line).second) names_.push_back(line);
     }

@@ -14,8 +14,6 @@
 namespace cugate::core {
 namespace {
 
-constexpr const char* passed_alone = "it passed alone, but not in one process with other tests: ";
-
 command steered(std::vector<std::string> words, mode purpose, const fs::path& output) {
   command call{std::move(words), {{mode_variable, name_of(purpose)}, {output_variable, output.string()}}};
   // Each of these would change which tests run, or overwrite the parent's report.

@@ -20,6 +20,8 @@ constexpr const char* not_run = "the test did not run";
 constexpr const char* never_started = "the test did not run, as when a global Environment skips or fails";
 constexpr const char* failed_afterwards =
     "its executable failed after the test, as in TearDownTestSuite or a global Environment";
+/// How the warning of a test that is forgiven begins.
+constexpr const char* passed_alone = "it passed alone, but not in one process with other tests: ";
 
 /// Throws input_error if the executable is unbuilt or does not answer.
 inventory inventory_of(const fs::path& executable, const settings& given);

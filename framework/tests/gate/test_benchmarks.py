@@ -144,6 +144,7 @@ def test_the_real_collector_reports_what_stops_it(bench, collector, tmp_path):
     ("program", "name", "step", "why"),
     [
         ("google", COPY, "crash", "was killed by signal 6"),
+        ("google", COPY, "crash in company", "was killed by signal 6"),
         ("google", SORT, "hang", "did not end within 1 s"),
         ("google", SORT, "throw", "no memory"),
         ("nvbench", STATE, "crash", "was killed by signal 6"),
@@ -167,6 +168,25 @@ def test_a_script_without_results_fails_and_prunes_nothing(bench, step, why):
     assert why in bench.gate("-R", "script").assert_red("script").results["script"]["reason"]
     assert why in bench.tool("prune", "--test-dir", "build", status=2)
     assert "mm/64" in bench.entries()
+
+
+def test_a_benchmark_that_ran_out_of_time_only_among_others_is_forgiven(bench):
+    bench.change("google", {COPY: "hang in company"})
+    result = bench.only("google", CUGATE_TIMEOUT=1).assert_green().results[f"{COPY}/manual_time"]
+    assert "it passed alone" in result["warnings"][0]
+
+
+def test_a_program_that_always_crashes_is_given_up(bench):
+    bench.change("google", {f"Crash/{number}": "crash" for number in range(20)})
+    gate = bench.only("google").assert_red("google")
+    assert sum("since other tests kept failing" in item["reason"] for item in gate.results.values()) == 17
+    assert gate.kinds[f"{SORT}/manual_time"] == "pass"
+
+
+def test_a_recording_is_spread_over_the_gpus(bench):
+    bench.record("-R", "^copy/", "--runs", "1", "--force", CUGATE_GPUS=2)
+    assert [len(names) for names in bench.runs("nvbench")] == [2, 2]
+    assert len({entry["cards"][0]["card"] for name, entry in bench.entries().items() if "copy/" in name}) == 2
 
 
 def test_a_skip_without_a_baseline_is_no_failure(bench):

@@ -18,8 +18,11 @@ void follow(benchmark::State& state, const std::string& name, const std::string&
   ran.insert(name);
   if (step == "crash") std::abort();
   if (step == "hang") pause();
+  if (step == "hang in company" && ran.size() > 1) pause();
+  if (step == "crash in company" && ran.size() > 1) std::abort();
   if (step == "throw") state.SkipWithError("no memory");
-  while (state.KeepRunning()) state.SetIterationTime(std::stod(step) * 1e-6);
+  const double us = step.find("company") == std::string::npos ? std::atof(step.c_str()) : 100;
+  while (state.KeepRunning()) state.SetIterationTime(us * 1e-6);
 }
 
 }  // namespace
