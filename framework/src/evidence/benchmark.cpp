@@ -92,6 +92,7 @@ class source final : public run_source {
   struct fault {
     std::string why;
     std::string running{};  // the test, where that is known
+    name_set finished{};
     bool is_late = false;
   };
 
@@ -111,8 +112,11 @@ class source final : public run_source {
         blame(tests, *broken);
         continue;
       }
-      waiting.emplace_back(tests.begin(), suspect);
-      waiting.emplace_back(suspect + 1, tests.end());
+      std::vector<test_case> before, after;
+      for (const auto& test : tests) {
+        if (test.name != suspect->name) (broken->finished.count(test.name) != 0 ? before : after).push_back(test);
+      }
+      waiting.insert(waiting.end(), {before, after});
       if (broken->is_late) {
         try_alone(*suspect, *broken);
       } else {
@@ -141,8 +145,10 @@ class source final : public run_source {
     if (!ended.succeeded()) {
       if (const auto flag = harness.refused_flag(ended); flag && refused_.insert(*flag).second) return run_once(tests);
       const auto done = harness.finished(ended, scratch.path()).value_or(order.size());
-      return fault{program_->ending_of(ended), done < order.size() ? order[done] : "",
-                   seconds >= static_cast<double>(given_.timeout.count())};
+      if (done >= order.size()) return fault{program_->ending_of(ended)};
+      const auto running = order.begin() + static_cast<std::ptrdiff_t>(done);
+      const bool is_late = seconds >= static_cast<double>(given_.timeout.count());
+      return fault{program_->ending_of(ended), *running, {order.begin(), running}, is_late};
     }
     try {
       adopt(tests, harness.read(ended, scratch.path()), seconds);

@@ -4,12 +4,12 @@ PLAN_nvbench gives a state another time than 100 us, or a mishap. With OLD_NVBEN
 """
 
 import fcntl
-import glob
 import itertools
 import json
 import os
 import re
 import sys
+from pathlib import Path
 
 from planned import Trace, log_process, meet_mishap, plan_of
 
@@ -86,7 +86,7 @@ def outcome(step):
 
 
 def is_locked(path):
-    with open(path) as file:
+    with path.open() as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -95,11 +95,9 @@ def is_locked(path):
 
 
 def main():
-    if not any(is_locked(path) for path in glob.glob(os.environ["CUGATE_LOCK_DIR"] + "/*.lock")):
+    if not any(is_locked(path) for path in Path(os.environ["CUGATE_LOCK_DIR"]).glob("*.lock")):
         refuse("The GPU is not locked")
     shared, scopes = parse(iter(sys.argv[1:]))
-    with open(os.environ["PROCESS_LOG"] + ".arguments", "w") as file:
-        json.dump(sys.argv[1:], file)
     plan, trace, names, benchmarks = plan_of("nvbench"), Trace(), [], []
     scopes = [(benchmark, list(states_of(benchmark, shared + own))) for benchmark, own in scopes]
     for benchmark, states in scopes:
@@ -118,7 +116,7 @@ def main():
     trace.save()
     if "--profile" not in dict(shared):
         meta = {"argv": sys.argv, "version": {"json": {"major": 1}}}
-        with open(dict(shared)["--jsonbin"], "w") as file:
+        with Path(dict(shared)["--jsonbin"]).open("w") as file:
             json.dump({"meta": meta, "devices": [{"id": 0, "name": "Its own word"}], "benchmarks": benchmarks}, file)
 
 

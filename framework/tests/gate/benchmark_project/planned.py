@@ -1,7 +1,10 @@
 """What the scripts share: the plan, the log of processes, and the trace that cugate's collector would write."""
 
+import json
 import os
+import sys
 import time
+from pathlib import Path
 
 
 def plan_of(program):
@@ -18,7 +21,8 @@ def meet_mishap(step):
 
 def log_process(program, names):
     traced = "CUDA_INJECTION64_PATH" in os.environ
-    with open(os.environ["PROCESS_LOG"], "a") as log:
+    Path(os.environ["PROCESS_LOG"] + ".arguments").write_text(json.dumps(sys.argv[1:]))
+    with Path(os.environ["PROCESS_LOG"]).open("a") as log:
         print(program + (" traced" if traced else ""), *dict.fromkeys(names), sep="\t", file=log)
 
 
@@ -40,8 +44,8 @@ class Trace:
         self.lines.append(f"timed {before} {after}" if by_events else f"call {after} synchronisations")
 
     def save(self):
-        if not os.path.exists(os.environ.get("CUDA_INJECTION64_PATH", "")):
+        if not Path(os.environ.get("CUDA_INJECTION64_PATH", "")).is_file():
             return
         fault = os.environ.get("PRETEND_FAULT")
-        with open(os.path.join(os.environ["CUGATE_INTERNAL_TRACE"], f"{os.getpid()}.trace"), "w") as file:
+        with Path(os.environ["CUGATE_INTERNAL_TRACE"], f"{os.getpid()}.trace").open("w") as file:
             print(*([f"fault {fault}"] if fault else self.lines), sep="\n", file=file)

@@ -9,8 +9,6 @@ from planned import Trace, log_process, meet_mishap, plan_of
 plan = plan_of("script")
 wanted = list(plan) if "--all" in sys.argv else os.environ.get("CUGATE_ONLY", "\n".join(plan)).splitlines()
 log_process("script", wanted)
-with open(os.environ["PROCESS_LOG"] + ".arguments", "w") as file:
-    json.dump(sys.argv[1:], file)
 
 print("Starting, with {a brace}")
 trace = Trace()
