@@ -7,7 +7,8 @@ set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
 target_link_libraries(cugate_engine
   PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads
     ${CMAKE_DL_LIBS})
-file(RELATIVE_PATH collector_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/cugate")
+set(collector_folder "${CMAKE_INSTALL_FULL_LIBDIR}/cugate")
+cmake_path(RELATIVE_PATH collector_folder BASE_DIRECTORY "${CMAKE_INSTALL_FULL_BINDIR}")
 set_source_files_properties(src/evidence/benchmark_tracer.cpp PROPERTIES
   COMPILE_DEFINITIONS CUGATE_COLLECTOR_FOLDER="${collector_folder}")
 
@@ -56,5 +57,5 @@ if(CUGATE_CUDA)
   target_link_libraries(cugate_collector PRIVATE cugate_engine)
   target_link_options(cugate_collector PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
   set_target_properties(cugate_collector PROPERTIES
-    CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    CXX_VISIBILITY_PRESET hidden DEBUG_POSTFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
