@@ -20,9 +20,7 @@ endif()
 
 include(framework/cmake/dependencies.cmake)
 include(framework/cmake/own_targets.cmake)
-include(framework/cmake/cugate_add_perf_tests.cmake)
-include(framework/cmake/cugate_add_kernel_checks.cmake)
-include(framework/cmake/cugate_add_benchmark.cmake)
+include(framework/cmake/cugate_functions.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(tools/cli)

@@ -3,6 +3,7 @@ _cugate_sources(sources src/support src/model src/settings src/statistics src/ex
   src/presentation src/project src/evidence src/binaries)
 add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
+_cugate_compile_by_folder(cugate_engine)
 set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
 target_link_libraries(cugate_engine
   PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads
@@ -16,6 +17,7 @@ function(_cugate_public_library name)
   add_library(cugate_${name} STATIC ${ARGN})
   add_library(cugate::${name} ALIAS cugate_${name})
   _cugate_own_target(cugate_${name})
+  _cugate_compile_by_folder(cugate_${name})
   set_target_properties(cugate_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(cugate_${name} PUBLIC cxx_std_17)
   target_include_directories(cugate_${name} PUBLIC

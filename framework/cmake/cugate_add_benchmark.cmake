@@ -57,25 +57,15 @@ function(cugate_add_benchmark target)
     set(isolation "RUN_SERIAL TRUE")
   endif()
   set(labels perf ${arg_LABELS})
-  set(stem "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/cugate-${target}")
-  file(RELATIVE_PATH build_from_here "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_BINARY_DIR}")
-  _cugate_generate("ctest_fixture.cmake.in;ctest_benchmark.cmake.in" "${stem}-${config}.cmake")
-  if(multi_config)
-    list(JOIN CMAKE_CONFIGURATION_TYPES " " configurations)
-    _cugate_generate(ctest_config.cmake.in "${stem}-.cmake")
-  endif()
-  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "CMakeFiles/cugate-${target}-.cmake")
+  _cugate_add_to_ctest(ctest_benchmark.cmake.in)
 
   # In the manifest, this file stands where an executable would. tools/cli/build_tree.cpp reads it.
-  set(declaration "${stem}-${config}.cugate-benchmark")
+  set(declaration "${stem}.cugate-benchmark")
   file(GENERATE OUTPUT "${declaration}"
     CONTENT "${arg_FORMAT}\n${device}\n${baselines}\n${CMAKE_CURRENT_SOURCE_DIR}\n${words}")
-  _cugate_add_manifest("${config}")
-  set_property(TARGET cugate_manifest APPEND PROPERTY targets ${target})
-  set_property(TARGET cugate_manifest APPEND_STRING PROPERTY lines "${target}\n${declaration}\n")
+  _cugate_list_target(${target} "${declaration}")
   cmake_language(EVAL CODE
     "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _cugate_add_benchmark_target ${target} ${used})")
-  _cugate_enable_testing()
 endfunction()
 
 # Once every target is known. The tool builds a benchmark by its name, as it does a test executable.

@@ -9,6 +9,7 @@
 #include "project/build_judge.hpp"
 #include "publish.hpp"
 #include "revision_builds.hpp"
+#include "settings/axis_request.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -23,17 +24,22 @@ built_tests current_tests(const build_options& build, const core::settings& give
 }
 
 // `base_option` is how a command names this base.
-int compare_and_publish(const built_tests& base, const built_tests& head, const std::string& base_option,
-                        const pairing& plan, const ab_options& options, const core::settings& given) {
+int compare_and_publish(built_tests base, built_tests head, const std::string& base_option, const pairing& plan,
+                        const ab_options& options, const core::settings& given) {
+  if (!options.axes.empty()) choose_tests({&base.targets, &head.targets}, plan.wanted, options.axes, given);
   core::gate_report report;
   report.strict = given.policy.strict;
   report.results = compare_builds(base, head, given, plan);
   if (report.results.empty() && !options.only.empty())
     throw core::input_error(formatted("no perf test matches '{}'", options.only));
-  const auto rerun = command_judging_as(
-      given, formatted("ab {} --head {}{}{}", base_option, core::shell_word(options.head),
-                       core::config_option(options.config), options.gate_advisory ? " --gate-advisory" : ""));
-  for (auto& item : report.results) item.result.rerun = rerun + core::only_test_option(item.result.test_case);
+  const auto rerun =
+      command_judging_as(given, formatted("ab {} --head {}{}{}{}", base_option, core::shell_word(options.head),
+                                          core::config_option(options.config), core::axis_options(),
+                                          options.gate_advisory ? " --gate-advisory" : ""));
+  for (auto& item : report.results) {
+    item.result.rerun = rerun + core::only_test_option(item.result.test_case);
+    if (!options.axes.empty()) item.result.warnings.emplace_back(core::taken_with_axes);
+  }
   core::require_a_comparison(report);
   return publish(report, options.output);
 }
@@ -47,16 +53,18 @@ int ab(const ab_options& options, const core::settings& read) {
   given.policy.gate_advisory = options.gate_advisory;
   const pairing plan{name_filter(options.only)};
   if (!options.base.empty()) {
-    const auto base = current_tests({options.base, options.config}, given);
-    const auto head = current_tests({options.head, options.config}, given);
-    return compare_and_publish(base, head, "--base " + core::shell_word(options.base), plan, options, given);
+    auto base = current_tests({options.base, options.config}, given);
+    auto head = current_tests({options.head, options.config}, given);
+    return compare_and_publish(std::move(base), std::move(head), "--base " + core::shell_word(options.base), plan,
+                               options, given);
   }
   revision_builds builds({options.head, options.config}, given);
   const auto commit = require_commit(builds.repository(), options.base_revision).commit;
-  const auto head = builds.build_head();
-  const auto base =
-      builds.build(side::base, commit, options.only.empty() ? names{} : targets_matching(head.targets, plan.wanted));
-  return compare_and_publish(base, head, "--base-rev " + lasting_name(commit), plan, options, given);
+  auto head = builds.build_head();
+  const bool is_all = options.only.empty() || !options.axes.empty();  // -R may name a point that only --axis makes
+  auto base = builds.build(side::base, commit, is_all ? names{} : targets_matching(head.targets, plan.wanted));
+  return compare_and_publish(std::move(base), std::move(head), "--base-rev " + lasting_name(commit), plan, options,
+                             given);
 }
 
 }  // namespace cugate::cli

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "cmake_build.hpp"
 #include "evidence/worker.hpp"
 #include "formats/inventory_file.hpp"
 #include "presentation/printable.hpp"
@@ -160,21 +161,18 @@ build_tree read_current_build(const build_options& build, const core::settings& 
               << '\n';
     return read_build(build, given);
   }
-  core::command make{{configured.cmake, "--build", location.build()}, {}, std::chrono::hours(12)};
-  if (!build.config.empty()) make.words.insert(make.words.end(), {"--config", build.config});
-  make.words.emplace_back("--target");
+  std::vector<std::string> targets;
   const auto lines = manifest_of(build);
   for (std::size_t i = 1; i + 1 < lines.size(); i += 2) {
     if (!fs::exists(lines[i + 1])) throw core::input_error(lines[i + 1] + " is not built");
-    make.words.push_back(lines[i]);
+    targets.push_back(lines[i]);
   }
   for (const auto& check : kernel_checks_of(build)) {
-    if (fs::exists(check.binary)) make.words.push_back(check.target);  // reading one that is not built says so
+    if (fs::exists(check.binary)) targets.push_back(check.target);  // reading one that is not built says so
   }
-  if (make.words.back() == "--target") return read_build(build, given);
-  if (const auto ended = core::run_process(make); !ended.succeeded()) {
-    throw core::input_error(formatted("{} is out of date, and rebuilding it failed: cmake --build {}", build.folder,
-                                      ended.ending_and_cause()));
+  if (!targets.empty()) {
+    build_targets(build, targets, build.folder + " is out of date, and rebuilding it failed",
+                  core::private_folder(build.folder) / "build.log");
   }
   return read_build(build, given);
 }

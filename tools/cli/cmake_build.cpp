@@ -44,6 +44,18 @@ void require_success(const core::process_result& ended, const std::string& failu
                                     core::display_path(log)));
 }
 
+void build_targets(const build_options& build, const std::vector<std::string>& targets, const std::string& failure,
+                   const fs::path& log) {
+  const cmake_cache cache(build.folder);
+  auto make = cmake_command(cache, {"--build", build.folder});
+  if (!build.config.empty()) make.words.insert(make.words.end(), {"--config", build.config});
+  if (contains(cache["CMAKE_GENERATOR"], "Makefiles") && std::getenv("CMAKE_BUILD_PARALLEL_LEVEL") == nullptr)
+    make.words.push_back(formatted("-j{}", std::max(1U, std::thread::hardware_concurrency())));
+  make.words.emplace_back("--target");
+  make.words.insert(make.words.end(), targets.begin(), targets.end());
+  require_success(core::run_process(make), failure, log);
+}
+
 built_tests build_perf_tests(const build_options& build, const std::set<std::string>& only, const std::string& title,
                              const fs::path& log, const core::settings& given) {
   const cmake_cache cache(build.folder);
@@ -53,14 +65,10 @@ built_tests build_perf_tests(const build_options& build, const std::set<std::str
   const auto before = read_build(build, given, true);
   auto targets = before.unlisted;
   for (const auto& target : before.targets) targets.insert(target.target);
-  auto make = cmake_command(cache, {"--build", build.folder});
-  if (!build.config.empty()) make.words.insert(make.words.end(), {"--config", build.config});
-  if (contains(cache["CMAKE_GENERATOR"], "Makefiles") && std::getenv("CMAKE_BUILD_PARALLEL_LEVEL") == nullptr)
-    make.words.push_back(formatted("-j{}", std::max(1U, std::thread::hardware_concurrency())));
-  make.words.emplace_back("--target");
-  std::copy_if(targets.begin(), targets.end(), std::back_inserter(make.words), is_wanted);
-  if (make.words.back() == "--target") return {cache.source(), {}};
-  require_success(core::run_process(make), title + " does not build", log);
+  std::vector<std::string> wanted;
+  std::copy_if(targets.begin(), targets.end(), std::back_inserter(wanted), is_wanted);
+  if (wanted.empty()) return {cache.source(), {}};
+  build_targets(build, wanted, title + " does not build", log);
 
   auto tree = read_build(build, given, !only.empty());
   for (const auto& target : tree.targets) tree.unlisted.erase(target.target);  // measuring it will say what it lacks

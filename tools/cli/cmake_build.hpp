@@ -22,6 +22,10 @@ core::command cmake_command(const cmake_cache& head, std::vector<std::string> ar
 /// Unless it succeeded, keeps its output in `log`, and throws an input_error: `failure`, then its first error.
 void require_success(const core::process_result& ended, const std::string& failure, const fs::path& log);
 
+/// Throws as require_success() does.
+void build_targets(const build_options& build, const std::vector<std::string>& targets, const std::string& failure,
+                   const fs::path& log);
+
 /// Builds the perf targets of a configured tree, or only those of them in `only`, even if they were never built.
 /// A tree may have none. `title` names it in an error.
 built_tests build_perf_tests(const build_options& build, const std::set<std::string>& only, const std::string& title,

@@ -27,7 +27,8 @@ core::result percentile_of(const core::result& whole, double percentile) {
 }
 
 bool may_have_sweeps(const core::inventory& target) {
-  return std::any_of(target.tests.begin(), target.tests.end(), [](const auto& test) { return !test.id.axes.empty(); });
+  return !target.benchmark &&
+         std::any_of(target.tests.begin(), target.tests.end(), [](const auto& test) { return !test.id.axes.empty(); });
 }
 
 bool was_taken_with_axes(const core::result& measured) {
@@ -80,7 +81,7 @@ std::vector<core::result> selected_results(const input_options& input, const cor
 std::vector<core::test_case> tests_matching(const core::inventory& target, const name_filter& wanted) {
   std::vector<core::test_case> tests;
   std::copy_if(target.tests.begin(), target.tests.end(), std::back_inserter(tests),
-               [&wanted](const core::test_case& test) { return wanted(test.name); });
+               [&](const auto& test) { return wanted(test.name) || (target.benchmark && wanted(target.target)); });
   return tests;
 }
 

@@ -27,6 +27,7 @@ struct part {
   double before_us = 0;
   double now_us = 0;
   std::vector<cause> causes{};
+  bool has_other_code = false;  // for a kernel
 
   double growth_us() const { return now_us - before_us; }
   bool grew() const { return growth_us() > std::max(noise_share * before_us, noise_us); }
@@ -114,6 +115,7 @@ part replaced_part(const std::vector<const kernel_profile*>& gone, const std::ve
 part kernel_part(const kernel_profile& before, const kernel_profile& now) {
   part kernel{now.name, before.time_us, now.time_us};
   if (kernel.grew()) kernel.causes = kernel_causes(before, now);
+  kernel.has_other_code = !before.code.empty() && !now.code.empty() && before.code != now.code;
   if (base_name(before.name) == base_name(now.name)) return kernel;
   kernel.name += formatted(" (was {})", before.name);
   if (kernel.causes.empty() && compare_work(before, now) != work_change::same) {
@@ -273,7 +275,13 @@ explanation explain_time(const sides& both) {
         formatted("{}: {}{}", one.name, times_text(one.before_us, one.now_us), share_text(one.growth_us(), whole_us)));
     found.causes.insert(found.causes.end(), one.causes.begin(), one.causes.end());
   }
-  if (found.causes.empty() && !found.where.empty()) found.causes.push_back(nothing_found(both));
+  if (found.causes.empty() && !found.where.empty()) {
+    auto& unknown = found.causes.emplace_back(nothing_found(both));
+    if (parts.front().has_other_code) {
+      unknown.kernel = parts.front().name.substr(0, parts.front().name.find(" (was "));
+      unknown.text = "its machine code changed; " + unknown.text;
+    }
+  }
   // An added call is a fact, whose cost can hide in the noise or lie with the caller.
   for (const auto& call : added_calls(both)) {
     const auto is_it = [&call](const cause& other) { return other.kind == call.kind; };

@@ -2,7 +2,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cugate/detail/runner.hpp>
 
 #include "runner/case_identity.hpp"
@@ -42,10 +41,9 @@ bool is_under_the_gate(const target_info& target, const std::vector<test_info>& 
     return std::any_of(tests.begin(), tests.end(),
                        [&](const test_info& test) { return test.selected && is_perf_test(target, test) == perf; });
   };
-  if (std::getenv(core::mode_variable) != nullptr) return true;
-  const bool by_ctest =  // it sets one or the other
-      std::getenv("CTEST_INTERACTIVE_DEBUG_MODE") != nullptr || std::getenv("DASHBOARD_TEST_FROM_CTEST") != nullptr;
-  return selects(true) && !selects(false) && !by_ctest;
+  const auto given = core::read_settings();
+  if (given.mode != core::mode::direct && given.mode != core::mode::profile) return true;
+  return selects(true) && !selects(false) && (given.mode == core::mode::profile || !given.started_by_ctest);
 }
 
 }  // namespace cugate::detail

@@ -113,6 +113,7 @@ settings read_settings() {
   read.gpu_assignment = variable(assignment_variable);
   read.visible_gpus = variable("CUDA_VISIBLE_DEVICES");
 
+  read.started_by_ctest = variable("CTEST_INTERACTIVE_DEBUG_MODE") || variable("DASHBOARD_TEST_FROM_CTEST");
   read.sharded = variable("GTEST_TOTAL_SHARDS").has_value();
   read.launch_blocking = variable("CUDA_LAUNCH_BLOCKING").value_or("0") != "0";
   for (const char* name :

@@ -61,7 +61,8 @@ struct settings {
   std::optional<std::string> gpu_assignment;  // by CTest's resource spec: id:0,slots:1
   std::optional<std::string> visible_gpus;
 
-  bool sharded = false;  // by GoogleTest
+  bool started_by_ctest = false;  // as any test at all
+  bool sharded = false;           // by GoogleTest
   bool launch_blocking = false;
   bool tool_is_attached = false;  // ncu, nsys or compute-sanitizer, so that times mean nothing
 

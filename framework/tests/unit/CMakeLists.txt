@@ -1,6 +1,7 @@
 _cugate_sources(sources .)
 add_executable(unit_tests ${sources})
 _cugate_own_target(unit_tests)
+_cugate_compile_by_folder(unit_tests)
 target_link_libraries(unit_tests PRIVATE cugate::host cugate_engine nlohmann_json::nlohmann_json GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
