@@ -48,8 +48,8 @@ lint_warnings() {
 lint_tidy() {
   need clang-tidy-14
   configure -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
-  # The files that CMake generates have a hyphen in their names.
-  run-clang-tidy-14 -quiet -p "$build" '/\w+\.cpp$' 2>&1 | sed -E '/^clang-tidy|warnings? generated\.$/d'
+  # A .cxx file includes a folder's sources. Other files that CMake generates have a hyphen in their names.
+  run-clang-tidy-14 -quiet -p "$build" '/\w+\.c(pp|xx)$' 2>&1 | sed -E '/^clang-tidy|warnings? generated\.$/d'
 }
 
 linters=("$@")

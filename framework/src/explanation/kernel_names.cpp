@@ -12,7 +12,7 @@
 namespace cugate::core {
 namespace {
 
-using words = std::vector<std::string>;
+using tokens = std::vector<std::string>;
 
 constexpr std::size_t longest_plain_arguments = 40;
 constexpr std::size_t most_own_types = 2;
@@ -20,19 +20,21 @@ constexpr std::size_t most_added_words = 3;
 
 struct parsed_name {
   std::string base;
-  words shown;
-  words arguments;  // every name and number in the template arguments
+  tokens shown;
+  tokens arguments;  // every name and number in the template arguments
 };
 
 bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
 bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == ':' || c == '#'; }
-bool has(const words& list, const std::string& word) { return std::find(list.begin(), list.end(), word) != list.end(); }
+bool has(const tokens& list, const std::string& word) {
+  return std::find(list.begin(), list.end(), word) != list.end();
+}
 std::string unqualified(const std::string& word) { return word.substr(word.rfind(':') + 1); }
 
 bool is_own_type(const std::string& word) {
-  static const words built_in = {"void",   "bool",     "char",  "short",    "int",     "long",
-                                 "signed", "unsigned", "float", "double",   "const",   "volatile",
-                                 "true",   "false",    "auto",  "decltype", "nullptr", "operator"};
+  static const tokens built_in = {"void",   "bool",     "char",  "short",    "int",     "long",
+                                  "signed", "unsigned", "float", "double",   "const",   "volatile",
+                                  "true",   "false",    "auto",  "decltype", "nullptr", "operator"};
   return !is_digit(word.front()) && word.front() != ':' && !has(built_in, word) && !is_library_name(word);
 }
 
@@ -48,7 +50,7 @@ std::string with_plain_lambdas(std::string text) {
   return text;
 }
 
-words words_of(std::string text) {
+tokens words_of(std::string text) {
   std::replace_if(
       text.begin(), text.end(), [](char c) { return !is_in_word(c); }, ' ');
   auto found = split(text, ' ');
@@ -135,7 +137,7 @@ std::vector<std::string> readable_names(const std::vector<std::string>& symbols)
     for (auto& name : names) by_text[text_of(name)].push_back(&name);
     for (const auto& group : by_text) tell_apart(group.second);
   }
-  words texts;
+  tokens texts;
   std::map<std::string, int> uses;
   for (const auto& name : names) {
     auto& text = texts.emplace_back(text_of(name));

@@ -15,7 +15,7 @@ constexpr double spinning_noise = 0.05;
 // Above that 1.6%, in case two calls of such a kernel happen to agree.
 constexpr double clear_growth = 0.018;
 // Of the whole call's time.
-constexpr double notable_share = 0.008;
+constexpr double least_notable_share = 0.008;
 
 // A count matters in proportion to its share of the instructions until it reaches `full_weight` of them, so that a few
 // more stores in a kernel that computes are not mistaken for more work.
@@ -37,12 +37,12 @@ constexpr std::array<witness, 8> witnesses = {{
     {count::bank_conflicts, 0.25, 0.1},
 }};
 
-struct finding {
+struct work_finding {
   work_change change;
   double growth = 0;  // a share of the kernel's work
 };
 
-finding compare_counts(const kernel_profile& before, const kernel_profile& now) {
+work_finding compare_counts(const kernel_profile& before, const kernel_profile& now) {
   const double seen_noise = std::max(before.instruction_noise, now.instruction_noise);
   const double noise = seen_noise > 0 ? std::max(spinning_noise, 4 * seen_noise) : steady_noise;
   double rise = 0;
@@ -59,7 +59,7 @@ finding compare_counts(const kernel_profile& before, const kernel_profile& now) 
   return {rise + fall > 0 ? work_change::other : work_change::same};
 }
 
-finding compare_kernel(const kernel_profile& before, const kernel_profile& now) {
+work_finding compare_kernel(const kernel_profile& before, const kernel_profile& now) {
   const bool counted = before.has_counts() && now.has_counts();
   const bool hashed = !before.code.empty() && !now.code.empty();
   if (counted) {
@@ -127,7 +127,7 @@ work_change compare_work(const profile& before, const profile& now) {
     sum.differs = sum.differs || (now.calls.count(kind) != 0 && now.calls.at(kind) != calls);
   }
 
-  const double notable_us = notable_share * sum.total_us;
+  const double notable_us = least_notable_share * sum.total_us;
   if (sum.added_us > std::max(notable_us, 4 * sum.removed_us)) return work_change::more;
   if (sum.removed_us > std::max(notable_us, 4 * sum.added_us)) return work_change::less;
   if (sum.differs) return work_change::other;

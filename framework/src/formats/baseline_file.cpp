@@ -8,18 +8,18 @@
 namespace cugate::core {
 namespace {
 
-constexpr const char* format_name = "cugate-baseline";
+constexpr const char* baseline_format = "cugate-baseline";
 // Version 2 only adds keys, so a version 1 entry is a version 2 entry that lacks them.
-constexpr int format_version = 2;
+constexpr int baseline_version = 2;
 
 }  // namespace
 
 baseline_suite parse_baseline(std::string_view text, const std::string& source) {
   const auto document = parse_json(text, source);
   const field root(document, source);
-  if (root.text_or("format") != format_name)
-    root.fail(formatted("not a baseline: its \"format\" is not {}", format_name));
-  root.require_version(format_version);
+  if (root.text_or("format") != baseline_format)
+    root.fail(formatted("not a baseline: its \"format\" is not {}", baseline_format));
+  root.require_version(baseline_version);
   root.allow_only({"format", "version", "device", "tolerance", "note", "entries", "target", "kernels"});
   baseline_suite suite{root.at("device").text(), hand_settings_in(root), {}};
   const auto add = [&suite](const field& place, baseline_entry entry) {
@@ -32,7 +32,7 @@ baseline_suite parse_baseline(std::string_view text, const std::string& source) 
 }
 
 std::string baseline_text(const baseline_suite& suite) {
-  json document = {{"format", format_name}, {"version", format_version}, {"device", suite.device}};
+  json document = {{"format", baseline_format}, {"version", baseline_version}, {"device", suite.device}};
   write_hand_settings(document, suite.by_hand);
   auto& entries = document["entries"] = json::array();
   for (const auto& [id, entry] : suite.entries) {

@@ -5,12 +5,12 @@
 namespace cugate::core {
 namespace {
 
-constexpr const char* format_name = "cugate-history";
-constexpr int format_version = 1;
+constexpr const char* history_format = "cugate-history";
+constexpr int history_version = 1;
 
 json percent_of(const std::optional<double>& share) { return share ? json_number(*share * 100, 5) : json(); }
 
-json json_of(const history_series& series) {
+json series_json(const history_series& series) {
   description described;
   described.name = series.name;
   described.id = series.id;
@@ -50,10 +50,10 @@ std::optional<double> history_series::drift() const {
 }
 
 void write_history(const fs::path& path, const history& past) {
-  json document = {{"format", format_name}, {"version", format_version}};
+  json document = {{"format", history_format}, {"version", history_version}};
   put(document, "since", past.since);
   auto& series = document["series"] = json::array();
-  for (const auto& item : past.series) series.push_back(json_of(item));
+  for (const auto& item : past.series) series.push_back(series_json(item));
   write_file(path, readable_json(document));
 }
 

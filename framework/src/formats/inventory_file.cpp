@@ -9,7 +9,7 @@
 namespace cugate::core {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int inventory_version = 1;
 constexpr std::array group_words = {"test", "suite", "target"};
 constexpr std::string_view point_prefix = "point ";
 
@@ -36,7 +36,7 @@ std::string inventory_text(const inventory& listed) {
   for (const auto& test : listed.tests) {
     tests.push_back({{"name", test.name}, {"test", test.id.test}, {"axes", axes_json(test.id.axes)}});
   }
-  return compact_json({{"version", format_version},
+  return compact_json({{"version", inventory_version},
                        {"executable", listed.executable},
                        {"target", listed.target},
                        {"baselines", listed.baselines},
@@ -48,7 +48,7 @@ std::string inventory_text(const inventory& listed) {
 inventory parse_inventory(const std::string& text, const std::string& source) {
   const auto document = parse_json(text, source);
   const field root(document, source);
-  root.require_version(format_version);
+  root.require_version(inventory_version);
   inventory listed{root.at("executable").text(),
                    root.at("target").text(),
                    root.at("baselines").text(),

@@ -206,7 +206,7 @@ void add_state(std::vector<result>& results, result whole, const field& state, c
   }
 }
 
-result shared_by_all(const field& root) {
+result shared_by_states(const field& root) {
   const auto meta = root.find("meta");
   if (!meta) root.fail("the key \"meta\" is missing; nvbench writes it since January 2022");
   const auto version = meta->at("version");
@@ -226,7 +226,7 @@ result shared_by_all(const field& root) {
 }  // namespace
 
 std::vector<result> read_nvbench(const field& root, const fs::path& path) {
-  const auto shared = shared_by_all(root);
+  const auto shared = shared_by_states(root);
   std::vector<result> results;
   for (const auto& benchmark : root.items_at("benchmarks")) {
     std::map<std::pair<std::string, identity>, std::int64_t> seen;

@@ -8,7 +8,7 @@
 namespace cugate::core {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int samples_version = 1;
 
 // Harnesses number their processes and cards as often as they name them.
 std::string id_text(const field& id) { return id.raw().is_number() ? compact_json(id.raw()) : id.text(); }
@@ -32,7 +32,7 @@ double microseconds_per(const field& unit, const char* hint) {
 }
 
 result read_plain_samples(const field& line) {
-  line.require_version(format_version, true);
+  line.require_version(samples_version, true);
   result measured;
   measured.name = line.at("name").text();
   measured.device = line.at("device").text();

@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* result_format = "cugate-result";
 constexpr const char* verdicts_format = "cugate-verdicts";
-constexpr int format_version = 1;
+constexpr int result_version = 1;
 constexpr const char* failure_marker = ".failed";
 
 // Version 1 gave these a key of their own.
@@ -151,7 +151,7 @@ void write_judged(json& object, const judged& item) {
 }
 
 json document_of(const judged& item) {
-  json document = {{"format", result_format}, {"version", format_version}};
+  json document = {{"format", result_format}, {"version", result_version}};
   write_judged(document, item);
   return document;
 }
@@ -219,7 +219,7 @@ void write_results(const fs::path& results, const gate_report& of_one_test) {
 }
 
 void write_verdicts(const fs::path& path, const gate_report& report) {
-  json head = {{"format", verdicts_format},   {"version", format_version},
+  json head = {{"format", verdicts_format},   {"version", result_version},
                {"holds", report.holds()},     {"strict", report.strict},
                {"problems", report.problems}, {"baseline_changes", report.baseline_changes}};
   if (const auto changed = machine_code_changed(report)) head["machine_code_changed"] = *changed;
@@ -242,7 +242,7 @@ void write_verdicts(const fs::path& path, const gate_report& report) {
 std::vector<result> read_cugate_results(const field& root) {
   const auto format = root.at("format").text();
   if (format != result_format && format != verdicts_format) root.fail(formatted("holds {}, not results", format));
-  root.require_version(format_version);
+  root.require_version(result_version);
   if (format == result_format) return {read_result(root)};
   std::vector<result> results;
   for (const auto& item : root.at("results").items()) results.push_back(read_result(item));

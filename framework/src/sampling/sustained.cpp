@@ -16,10 +16,10 @@ constexpr double batch_us = 20'000;
 constexpr double window_us = 500'000;
 // Power is limited on its average over about a second, so a card may hold its top clock for the first two windows.
 constexpr int steady_windows = 4;
-constexpr double settled_change = 0.01;
+constexpr double steady_change = 0.01;
 
 bool agree(const std::vector<double>& earlier, const std::vector<double>& later) {
-  return earlier.empty() || later.empty() || std::abs(mean(later) - mean(earlier)) <= settled_change * mean(earlier);
+  return earlier.empty() || later.empty() || std::abs(mean(later) - mean(earlier)) <= steady_change * mean(earlier);
 }
 
 }  // namespace
