@@ -25,8 +25,8 @@ function(add_gpu_perf_tests target)
   target_link_libraries(${target} PRIVATE perf_kernels)
 endfunction()
 
-add_gpu_perf_tests(reference_perf reference_test.cu)
-add_gpu_perf_tests(library_perf library_test.cu GROUP target)
+add_gpu_perf_tests(reference_perf reference_test.cu GROUP target)
+add_gpu_perf_tests(library_perf library_test.cu)
 add_gpu_perf_tests(transfer_perf matmul_strategies_test.cu two_streams_test.cu GROUP suite)
 
 # A target of its own, since loading cuBLAS slows the start of every test in an executable.

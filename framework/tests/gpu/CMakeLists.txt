@@ -26,10 +26,3 @@ foreach(selection "gate;not idling" "idle;idling")
     $<TARGET_FILE:gpu_subject> $<TARGET_FILE:cugate::tool> -k "${keywords}")
   set_tests_properties(on_device.${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
-
-# The programs that unit/fixtures/profiles.jsonl was recorded from. Build them by name to record it again.
-foreach(name mistakes subtle_mistakes)
-  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cu subject_target.cpp)
-  target_link_libraries(${name} PRIVATE cugate::detail_main cugate::cuda GTest::gtest)
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo --extended-lambda>)
-endforeach()
