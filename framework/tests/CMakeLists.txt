@@ -28,5 +28,5 @@ add_pytest_suite(report "${PROJECT_SOURCE_DIR}/tools/report")
 if(PROJECT_IS_TOP_LEVEL)  # these install the build
   add_pytest_suite(gate "${CMAKE_CURRENT_SOURCE_DIR}/gate")
   add_pytest_suite(packaging "${CMAKE_CURRENT_SOURCE_DIR}/packaging")
-  set_tests_properties(pytest.gate pytest.packaging PROPERTIES RESOURCE_LOCK install)
+  set_tests_properties(pytest.gate pytest.packaging PROPERTIES COST 300)  # the longest start first
 endif()

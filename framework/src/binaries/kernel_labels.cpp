@@ -102,7 +102,11 @@ std::vector<kernel_label> label_kernels(const std::vector<compiled_kernel>& kern
   std::set<std::pair<std::string, std::string>> seen;
   std::map<std::string, int> uses;
   std::map<std::pair<std::string, std::string>, std::size_t> in_order;  // so that names do not follow the source's
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
+  // The device linker's order follows a hash of each file's path, so it differs between checkouts.
+  std::multimap<std::pair<double, std::string>, std::size_t> by_size;
+  for (std::size_t i = 0; i < kernels.size(); ++i) by_size.insert({{kernels[i].code_bytes, kernels[i].contents}, i});
+  for (const auto& item : by_size) {
+    const auto i = item.second;
     if (!seen.emplace(keys[i], kernels[i].contents).second) continue;
     auto& label = labels[i].label = fingerprint(keys[i]);
     if (const int use = ++uses[label]; use > 1) label += formatted("#{}", use);

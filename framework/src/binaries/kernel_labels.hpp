@@ -9,6 +9,7 @@ namespace cugate::core {
 struct compiled_kernel {
   std::string symbol;
   std::string contents;  // equal for copies of one kernel
+  double code_bytes = 0;
 };
 
 struct kernel_label {
@@ -16,8 +17,8 @@ struct kernel_label {
   std::string name;
 };
 
-/// One for each of the kernels of an architecture, which come in the order of linking. Unlike a readable name, a label
-/// stays when another instance of its template is added. Parameters and the file count only among namesakes.
+/// One for each of the kernels of an architecture. Unlike a readable name, a label stays when another instance of its
+/// template is added. Parameters and the file count only among namesakes, and then their order by size.
 std::vector<kernel_label> label_kernels(const std::vector<compiled_kernel>& kernels);
 
 }  // namespace cugate::core

@@ -123,8 +123,12 @@ void kernel_reader::add_results(const std::string& target, const std::string& de
   std::vector<compiled_kernel> compiled;
   for (const auto& tree : kernels) {
     std::string hashes;
-    for (const auto& part : tree) hashes += part.function->code;
-    compiled.push_back({*tree.front().symbol, fingerprint(hashes)});
+    double bytes = 0;
+    for (const auto& part : tree) {
+      hashes += part.function->code;
+      bytes += value_in(part.function->contents, kind::code_size).value_or(0);
+    }
+    compiled.push_back({*tree.front().symbol, fingerprint(hashes), bytes});
   }
   const auto labels = label_kernels(compiled);
   for (std::size_t i = 0; i < kernels.size(); ++i) {

@@ -287,7 +287,7 @@ def test_a_wrong_call_is_refused(cugate, tmp_path, call, why):
     functions = Path(__file__).parents[2] / "cmake"
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(wrong NONE)\nadd_custom_target(other)\n"
-        + "".join(f'include("{functions}/cugate_add_{name}.cmake")\n' for name in ("perf_tests", "benchmark"))
-        + f"cugate_add_benchmark({call})\n"
+        f'include("{functions}/cugate_functions.cmake")\n'
+        f"cugate_add_benchmark({call})\n"
     )
     assert why in " ".join(cugate.configure(tmp_path, tmp_path / "build", status=1).split())
