@@ -4,6 +4,7 @@ _cugate_sources(sources src/support src/model src/settings src/statistics src/ex
 add_library(cugate_engine STATIC ${sources})
 _cugate_own_target(cugate_engine)
 _cugate_compile_by_folder(cugate_engine)
+_cugate_optimise_lightly(cugate_engine)
 set_target_properties(cugate_engine PROPERTIES EXPORT_NAME detail_engine)
 target_link_libraries(cugate_engine
   PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads

@@ -41,3 +41,13 @@ function(_cugate_compile_by_folder target)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
   endforeach()
 endfunction()
+
+# For code that never runs while something is timed. Optimising it further takes half as long again to compile.
+function(_cugate_optimise_lightly target)
+  foreach(config Release RelWithDebInfo)
+    string(TOUPPER ${config} upper)
+    if(CMAKE_CXX_FLAGS_${upper} MATCHES "-O[23]")
+      target_compile_options(${target} PRIVATE $<$<CONFIG:${config}>:-O1>)
+    endif()
+  endforeach()
+endfunction()
