@@ -19,7 +19,7 @@ build_location::build_location(fs::path configured_build, fs::path configured_so
       build_(configured_build_),
       source_(configured_source_) {
   std::error_code gone;
-  if (fs::equivalent(build_now, configured_build_, gone)) return;
+  if (build_now == configured_build_ || fs::equivalent(build_now, configured_build_, gone)) return;
   build_ = fs::canonical(build_now);
   const auto beside = rebased(configured_source_, configured_build_, build_);
   if (fs::exists(beside / "CMakeLists.txt", gone)) source_ = beside;

@@ -165,3 +165,13 @@ def test_a_second_run_in_one_tree_is_refused_and_touches_nothing(recorded, hangi
     assert "another run of the gate" in recorded.gate().output
     assert "another run of the gate" in recorded.direct(status=1)
     assert recorded.stored() == before
+
+
+def test_an_executable_runs_by_hand_where_its_tree_is_not(recorded, tmp_path):
+    alone = shutil.copy(recorded.tree / "planned", tmp_path)
+    away = recorded.tree.rename(tmp_path / "away")
+    try:
+        assert "Sort.Keys/hot" in recorded.run(alone).stdout
+    finally:
+        shutil.rmtree(recorded.tree, ignore_errors=True)
+        away.rename(recorded.tree)

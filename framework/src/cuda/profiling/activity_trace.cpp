@@ -23,19 +23,6 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   for (auto& reader : unread) reader.second.insert(reader.second.end(), taken.begin(), taken.end());
 }
 
-// CUPTI's defaults take device memory that the body may need. One buffer holds 100,000 records.
-void spare_device_memory() {
-  const auto set = [](CUpti_ActivityAttribute attribute, std::size_t value) {
-    auto size = sizeof value;
-    CUGATE_CUPTI(cuptiActivitySetAttribute)(attribute, &size, &value);
-  };
-  set(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_PRE_ALLOCATE_VALUE, 1);
-  set(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE_CDP, 1 << 20);
-#if CUPTI_API_VERSION >= 24
-  set(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE_DEVICE_GRAPHS, 1 << 20);
-#endif
-}
-
 }  // namespace
 
 std::shared_ptr<activity_trace> activity_trace::shared() {
@@ -49,7 +36,6 @@ activity_trace::activity_trace() {
   wait_for_device();
   attached_ = attachment::shared();
   if (unread.empty()) {
-    spare_device_memory();
     CUGATE_CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_activity_buffer, take_buffer);
     for (const auto kind : activity_kinds) CUGATE_CUPTI_CALL(cuptiActivityEnable, kind);
   }
