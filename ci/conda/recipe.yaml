@@ -29,13 +29,15 @@ requirements:
     - cuda-profiler-api
     - cli11
     - fmt
-    - libboost-headers
+    - libboost-devel
     - nlohmann_json
   run:
     - cuda-cupti
   ignore_run_exports:
     from_package:
-      - fmt # only its headers are used
+      # Only their headers are used.
+      - fmt
+      - libboost-devel
 
 tests:
   - script:

@@ -1,7 +1,6 @@
 #include "support/process.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <fstream>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -34,6 +34,30 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   for (auto& text : strings) pointers.push_back(text.data());
   pointers.push_back(nullptr);
   return pointers;
+}
+
+bool redirect(int stream, const char* path, int flags) {
+  const int opened = open(path, flags, 0600);
+  return opened == stream || (opened >= 0 && dup2(opened, stream) >= 0 && close(opened) == 0);
+}
+
+// Returns the child, and the errno with which it failed to start. posix_spawn cannot change folder before glibc 2.29.
+[[gnu::noinline]] std::pair<pid_t, int> spawn(const command& to_run, char** words, char** environment, const char* out,
+                                              const char* err) {
+  volatile int failure = 0;  // the child shares our memory until it has started its program
+  const pid_t child = vfork();
+  if (child == 0) {
+    if (to_run.has_own_session) setsid();
+    if (redirect(STDIN_FILENO, "/dev/null", O_RDONLY) && redirect(STDOUT_FILENO, out, O_WRONLY | O_CREAT) &&
+        redirect(STDERR_FILENO, err, O_WRONLY | O_CREAT) &&
+        (to_run.folder.empty() || chdir(to_run.folder.c_str()) == 0))
+      execvpe(words[0], words, environment);
+    failure = errno;
+    _exit(127);
+  }
+  if (child < 0) return {child, errno};
+  if (failure != 0) waitpid(child, nullptr, 0);
+  return {child, static_cast<int>(failure)};
 }
 
 // A build tool that is asked to end removes the files that it had half written.
@@ -67,26 +91,14 @@ process_result run_process(const command& to_run) {
   const scratch_folder scratch;
   const auto out = scratch.path() / "out";
   const auto err = scratch.path() / "err";
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
-  if (!to_run.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, to_run.folder.c_str());
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  if (to_run.has_own_session) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   auto words = to_run.words;
   auto environment = environment_of(to_run);
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, words.front().c_str(), &actions, &attributes, pointers_to(words).data(),
-                                   pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
+  const auto [child, failure] =
+      spawn(to_run, pointers_to(words).data(), pointers_to(environment).data(), out.c_str(), err.c_str());
   if (failure != 0)
     return {std::nullopt, formatted("could not start: {}", std::generic_category().message(failure)), "", ""};
 
-  auto ended = std::async(std::launch::async, [child] {
+  auto ended = std::async(std::launch::async, [child = child] {
     int status = 0;
     while (waitpid(child, &status, 0) < 0) {
       if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "waitpid");

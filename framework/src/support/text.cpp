@@ -7,25 +7,14 @@
 #include <array>
 #include <boost/algorithm/string.hpp>
 #include <boost/crc.hpp>
+#include <cerrno>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 
 namespace cugate::core {
 namespace {
-
-template <class Number, class... Format>
-std::string characters(Number value, Format... format) {
-  std::array<char, 400> buffer{};
-  return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format...).ptr};
-}
-
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number value = 0;
-  const auto* const end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, value);
-  return parsed.ec == std::errc{} && parsed.ptr == end ? std::optional(value) : std::nullopt;
-}
 
 bool is_plain(char c, std::string_view punctuation) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
@@ -63,9 +52,25 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-std::optional<double> parse_number(std::string_view text) { return parse_whole<double>(text); }
+// GCC 10 has no from_chars for it.
+std::optional<double> parse_number(std::string_view text) {
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  if (text.empty() || text.front() == '+' || text.find_first_of("xX \t\n\v\f\r") != std::string_view::npos)
+    return std::nullopt;
+  const std::string terminated(text);
+  char* end = nullptr;
+  errno = 0;
+  const double value = strtod_l(terminated.c_str(), &end, plain);
+  const bool out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
+  return end == terminated.c_str() + text.size() && !out_of_range ? std::optional(value) : std::nullopt;
+}
 
-std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_whole<std::int64_t>(text); }
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  std::int64_t value = 0;
+  const auto* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value);
+  return parsed.ec == std::errc{} && parsed.ptr == end ? std::optional(value) : std::nullopt;
+}
 
 std::optional<double> microseconds_in(std::string_view unit) {
   if (unit == "ns") return 1e-3;
@@ -76,12 +81,18 @@ std::optional<double> microseconds_in(std::string_view unit) {
 }
 
 double round_to_digits(double value, int digits) {
-  return parse_number(characters(value, std::chars_format::scientific, digits - 1)).value_or(value);
+  return parse_number(fmt::format("{:.{}e}", value, digits - 1)).value_or(value);
 }
 
 std::string shortest(double value) {
-  const bool readable = std::abs(value) < 1e18 && (value == 0 || std::abs(value) >= 1e-6);
-  return readable ? characters(value, std::chars_format::fixed) : characters(value);
+  // Names and identities hold this text, so it must never change: no exponent from 1e-6 to 1e18, or where it is longer.
+  const auto text = fmt::format("{}", value);
+  if (!contains(text, "e") || std::abs(value) < 1e-6) return text;
+  const auto exponent = text.find('e');
+  const int decimals = static_cast<int>(exponent - std::min(exponent, text.find('.')));
+  const auto power = static_cast<int>(parse_integer(text.substr(exponent + 2)).value_or(0));
+  const auto fixed = fmt::format("{:.{}f}", value, std::abs(value) < 1 ? power + std::max(decimals - 1, 0) : 0);
+  return std::abs(value) < 1e18 || fixed.size() <= text.size() ? fixed : text;
 }
 
 std::string significant(double value, int digits) {

@@ -17,7 +17,11 @@ std::string format_arguments(fmt::string_view pattern, fmt::format_args argument
 /// fmt::format, with fmt compiled into text.cpp alone: that saves seconds on each file, and users need not link it.
 template <class... Arguments>
 std::string formatted(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+#if FMT_VERSION >= 110000
+  return format_arguments(pattern.get(), fmt::make_format_args(arguments...));
+#else
   return format_arguments(pattern, fmt::make_format_args(arguments...));
+#endif
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
