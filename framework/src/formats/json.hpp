@@ -27,7 +27,7 @@ class syntax_error : public input_error {
 /// A key that an object has again is kept under its name and this.
 constexpr std::string_view repeated_key_suffix = "#again";
 
-struct parsed_json {
+struct parsed_json {  // NOLINT(bugprone-exception-escape): making a null json does not throw
   json value;
   std::optional<std::string> repeated_key;  // the first
 
