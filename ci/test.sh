@@ -12,7 +12,11 @@ if grep -qs '^ID=debian' /etc/os-release; then need chromedriver=chromium-driver
 # The packaging tests compile cugate again. As variables, these leave the settings of an existing tree alone.
 export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}
 export CMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CUDA_COMPILER_LAUNCHER:-ccache}
-configure "$@"
+if nvidia-smi -L &>/dev/null; then
+  configure "$@"
+else # the GPU's tests will skip, so compiling them for one architecture is enough
+  CUDAARCHS=${CUDAARCHS:-75} configure "$@"
+fi
 need_binary_tools
 pip_install --requirement ci/requirements.txt
 cmake --build "$build"

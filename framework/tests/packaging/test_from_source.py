@@ -1,5 +1,6 @@
 """add_subdirectory and FetchContent. Each compiles all of cugate, so each covers many things at once."""
 
+import os
 import re
 import shutil
 
@@ -63,3 +64,17 @@ def test_fetchcontent_in_cpp20_with_several_configurations(parent, tmp_path):
         assert "has several configurations" in parent.ctest(*options, "-L", "perf", status=8)
     assert "as in -C Release" in parent.tool("record", "--test-dir", parent.tree, status=2)
     assert " -C Release --output-on-failure" in parent.ctest("-C", "Release", "-L", "perf", status=8, TIME_US=200)
+
+
+def test_on_its_own_it_builds_for_any_gpu_and_can_download_its_headers(cugate, tmp_path):
+    # FetchContent's way to stand in for a download.
+    sources = {name: tmp_path / name for name in ("BOOST", "NLOHMANN_JSON", "FMT", "CLI11")}
+    options = ["-DCUGATE_BUILD_TESTS=OFF", "-DCUGATE_DOWNLOAD_DEPENDENCIES=ON", f"-DCUGATE_CUDA={cugate.has_cuda}"]
+    for name, folder in sources.items():
+        (folder / "include").mkdir(parents=True)
+        options.append(f"-DFETCHCONTENT_SOURCE_DIR_CUGATE_{name}={folder}")
+    cugate.configure(SOURCE, tmp_path / "build", *options)
+    rules = (tmp_path / "build/build.ninja").read_text()
+    assert [name for name, folder in sources.items() if f"-isystem {folder}" not in rules] == []
+    if cugate.has_cuda and not shutil.which("nvidia-smi") and "CUDAARCHS" not in os.environ:
+        assert "-arch=all-major" in rules
