@@ -167,7 +167,12 @@ def test_each_loss_fails_with_its_line(mistakes):
         "reverse": "occupancy",
         "multiply": "tensor_cores",
     }
-    in_callee = ("namesake", "double_precision", "right/part.cu", mistakes.line_of("right/part.cu", "double_precision"))
+    in_callee = (
+        "namesake#2",
+        "double_precision",
+        "right/part.cu",
+        mistakes.line_of("right/part.cu", "double_precision"),
+    )
     assert found == {
         ("plain", kernel, cause, "plain.cu", mistakes.line_of("plain.cu", cause)) for kernel, cause in planted.items()
     } | {("separable", *in_callee), ("linked", *in_callee)}

@@ -168,7 +168,9 @@ def test_a_second_run_in_one_tree_is_refused_and_touches_nothing(recorded, hangi
 
 
 def test_an_executable_runs_by_hand_where_its_tree_is_not(recorded, tmp_path):
-    alone = shutil.copy(recorded.tree / "planned", tmp_path)
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/CMakeCache.txt").touch()  # by which planned_test.cpp finds its plan
+    alone = shutil.copy(recorded.tree / "planned", tmp_path / "build")
     away = recorded.tree.rename(tmp_path / "away")
     try:
         assert "Sort.Keys/hot" in recorded.run(alone).stdout

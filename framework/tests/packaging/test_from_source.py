@@ -26,9 +26,8 @@ def assert_nothing_leaks(parent, settings, tmp_path):
 
 
 def test_add_subdirectory_in_cpp17_with_cuda_if_there_is_any(cugate, parent, with_cuda, tmp_path):
-    # As in the build under test, so that its compiler cache answers.
-    same = {name: cugate.cache[name] for name in ("CUGATE_CUDA", "CUGATE_WERROR", "CMAKE_CXX_FLAGS_RELEASE")}
-    settings = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_CXX_STANDARD": 17} | same | with_cuda
+    same = {name: cugate.cache[name] for name in ("CUGATE_CUDA", "CUGATE_WERROR")} | with_cuda
+    settings = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_CXX_STANDARD": 17, "CMAKE_CXX_FLAGS_RELEASE": "-O0"} | same
     parent.configure(WAY="add_subdirectory", FROM=SOURCE, **settings)
     parent.build()
     parent.assert_gate_works(standard=17)
