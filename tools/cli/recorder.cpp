@@ -8,6 +8,7 @@
 #include "comparison/noise.hpp"
 #include "comparison/update.hpp"
 #include "evidence/sources.hpp"
+#include "selection.hpp"
 #include "support/text.hpp"
 
 namespace cugate::cli {
@@ -16,16 +17,6 @@ namespace {
 using core::formatted;
 
 constexpr std::size_t fewest_runs_to_leave_alone = 3;
-
-template <class Predicate>
-core::test_set tests_where(const core::evidence_pool& pool, const core::test_set& among, Predicate holds) {
-  core::test_set tests;
-  for (const auto& test : among) {
-    const auto& results = pool.results_of(test);
-    if (std::any_of(results.begin(), results.end(), holds)) tests.insert(test);
-  }
-  return tests;
-}
 
 // One batch is finished before the next starts, so that an interruption loses little. Each is long enough for the start
 // of its processes not to matter.

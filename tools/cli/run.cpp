@@ -25,15 +25,6 @@ using verdicts = std::vector<core::judged>;
 
 bool has_runs(const core::result& measured) { return !measured.runs().empty(); }
 
-template <class Predicate>
-core::test_set tests_with(const core::evidence_pool& pool, Predicate holds) {
-  core::test_set tests;
-  for (const auto& measured : pool.results()) {
-    if (holds(measured)) tests.insert(measured.id.test_case());
-  }
-  return tests;
-}
-
 std::vector<core::result> measure(const core::inventory& target, const run_options& options, core::worker_options how,
                                   const core::settings& given) {
   progress working;
@@ -47,11 +38,12 @@ std::vector<core::result> measure(const core::inventory& target, const run_optio
   core::gather({&pool}, 0, [&](std::size_t runs) {
     if (runs == options.runs) return core::test_set{};
     runs_over = runs;
-    return runs == 0 ? pool.tests() : tests_with(pool, has_runs);
+    return runs == 0 ? pool.tests() : tests_where(pool, pool.tests(), has_runs);
   });
   // Hardware counters take a process of their own, which is saved unless they will be seen.
+  const auto wants_counters = [](const core::result& one) { return one.wants_counters && has_runs(one); };
   if (options.table.as == "counters" || !options.json.empty())
-    pool.diagnose(tests_with(pool, [](const core::result& one) { return one.wants_counters && has_runs(one); }), false);
+    pool.diagnose(tests_where(pool, pool.tests(), wants_counters), false);
   return pool.results();
 }
 

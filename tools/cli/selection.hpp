@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "commands.hpp"
+#include "evidence/loop.hpp"
 #include "model/inventory.hpp"
 #include "model/result.hpp"
 
@@ -25,6 +27,17 @@ class name_filter {
 std::vector<core::result> selected_results(const input_options& input, const core::settings& given);
 
 std::vector<core::test_case> tests_matching(const core::inventory& target, const name_filter& wanted);
+
+/// Those tests of `among` that have a result in `pool` for which `holds` is true.
+template <class Predicate>
+core::test_set tests_where(const core::evidence_pool& pool, const core::test_set& among, Predicate holds) {
+  core::test_set tests;
+  for (const auto& test : among) {
+    const auto& results = pool.results_of(test);
+    if (std::any_of(results.begin(), results.end(), holds)) tests.insert(test);
+  }
+  return tests;
+}
 
 /// Leaves the targets of each build with the cases that `wanted` and the --axis options in `axes` choose. From then on,
 /// sweeps have those values in every process that this one starts, so all building must come first. Throws input_error
