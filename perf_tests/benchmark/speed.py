@@ -25,6 +25,9 @@ class Bench:
     def __init__(self, build: Path, tool: Path, points: int) -> None:
         self.build, self.tool, self.points = build, tool, points
 
+    def for_each_point(self, seconds: float) -> float:
+        return 1000 * seconds / self.points
+
     def seconds(self, *command: str | Path, status: int | None = 0, **variables: str) -> float:
         inherited = {name: value for name, value in os.environ.items() if name not in ("CUGATE_SHARD", "PLANTED")}
         # A tree that was built elsewhere finds the tool on PATH.
@@ -79,9 +82,10 @@ def main() -> int:
     parser.add_argument("--cugate", type=Path, required=True, help="the tool")
     parser.add_argument("--nvbench", type=Path, help="the program under_nvbench, to time beside the twelve workloads")
     parser.add_argument("--points", type=int, default=1000)
+    parser.add_argument("--recorded-points", type=int, default=100, help="for the two rows that take ten runs of each")
     parser.add_argument("--tries", type=int, default=3)
     options = parser.parse_args()
-    if options.points < 10 or options.tries < 1:
+    if min(options.points, options.recorded_points) < 10 or options.tries < 1:
         parser.error("it needs at least ten points and one try")
     bench = Bench(options.build.resolve(), options.cugate.resolve(), options.points)
 
@@ -95,14 +99,17 @@ def main() -> int:
             theirs.append(bench.seconds(options.nvbench.resolve(), "--devices", "0"))
         twelve["The twelve reference workloads under `ctest -L perf`"].append(bench.gate("twelve"))
         twelve["The same in one process"].append(bench.seconds(bench.build / "twelve"))
+    few = Bench(bench.build, bench.tool, options.recorded_points)
     for _ in range(options.tries):
-        new, recording = bench.gate_new_points(), bench.record("sweep")
-        sweep["A point of a cold sweep, under CTest"].append(bench.gate("sweep"))
-        sweep["The same point in one process"].append(bench.seconds(bench.build / "sweep"))
-        sweep["Recording that point"].append(recording)
-        sweep["A new point in a strict run"].append(new)
+        sweep[f"Recording a point, of {few.points}"].append(few.for_each_point(few.record("sweep")))
+        sweep[f"A new point in a strict run, of {few.points}"].append(few.for_each_point(few.gate_new_points()))
+    sweep[f"Recording a point, of {bench.points}, once"].append(bench.for_each_point(bench.record("sweep")))
+    for _ in range(options.tries):
+        under_ctest, direct = bench.gate("sweep"), bench.seconds(bench.build / "sweep")
+        sweep[f"A point of a cold sweep of {bench.points}, under CTest"].append(bench.for_each_point(under_ctest))
+        sweep["The same point in one process"].append(bench.for_each_point(direct))
 
-    print(f"{bench.results()[0]['device']}, {options.points} points, from the best to the worst of {options.tries}\n")
+    print(f"{bench.results()[0]['device']}, from the best to the worst of {options.tries}\n")
     print("| Work | Cost | Against nvbench |\n|---|--:|--:|")
     if theirs:
         print(f"| The twelve reference workloads under nvbench | {spread(theirs, 's')} | |")
@@ -110,7 +117,7 @@ def main() -> int:
         ratio = spread([statistics.median(theirs) / ours for ours in tries], "times quicker") if theirs else "not run"
         print(f"| {title} | {spread(tries, 's', 2)} | {ratio} |")
     for title, tries in sweep.items():
-        print(f"| {title} | {spread([1000 * seconds / options.points for seconds in tries], 'ms')} | |")
+        print(f"| {title} | {spread(tries, 'ms')} | |")
     return 0 if bench.finds_the_planted() else 1
 
 

@@ -98,7 +98,7 @@ core::job job_for(backend& where, cache state, const std::vector<workload_spec>&
     described.setup.method = core::timing::own_timer;
     described.setup.method_name = own->id();
   }
-  rules.resolution_us = core::prior_for(described, {}).floor_us / 10;
+  rules.resolution_us = core::prior_for(described, {}).floor_us / 5;
   rules.one_call = !given.times_are_the_purpose();
   return {specs, described, rules};
 }

@@ -35,6 +35,14 @@ verdict judge_limit(const result& measured, const std::vector<run>& runs, const 
   return decided;
 }
 
+// Release 1.0, whose baselines have no run ids, queued more cold samples at once.
+bool differs_as_release_1_does(const baseline_entry& baseline, const result& measured, const comparison& time) {
+  constexpr double most_excess_us = 1.5;
+  return baseline.cards.front().run_ids.empty() && measured.profile && !measured.is_imported() &&
+         measured.setup.cache == cache_state::cold && measured.setup.method == timing::events &&
+         time.kind == outcome::improved && time.reference - time.now < most_excess_us;
+}
+
 void note_circumstances(verdict& decided, const baseline_entry& baseline, const result& measured,
                         const std::vector<card_runs>& now) {
   const auto clock_before = median_of(baseline.cards, quantity_kind::sm_clock);
@@ -43,6 +51,8 @@ void note_circumstances(verdict& decided, const baseline_entry& baseline, const 
     decided.notes.push_back(
         formatted("the SM clock was {:.0f} MHz, against {:.0f} in the baseline", *clock_now, *clock_before));
   }
+  if (differs_as_release_1_does(baseline, measured, *decided.comparison))
+    decided.notes.emplace_back("cugate 1.0 recorded this baseline, and read cold times up to 1 us too long");
   const auto& recorded_by = baseline.software.program;
   if (recorded_by && measured.software.program && recorded_by != measured.software.program) {
     decided.warnings.push_back(

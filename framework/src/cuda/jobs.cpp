@@ -33,6 +33,14 @@ void require_possible(const detail::workload_spec& spec, double time_us) {
   if (const auto why = why_impossible(declared, time_us, peak)) throw error(*why);
 }
 
+bool more_will_follow = false;
+
+// The driver takes 1.5 ms to make and free its pool of pinned memory, and keeps it while any block is in use.
+void keep_pinned_pool() {
+  static void* never_used = nullptr;
+  if (never_used == nullptr) CUGATE_CUDA_CALL(cudaHostAlloc(&never_used, 1, cudaHostAllocMapped));
+}
+
 // The jobs of one call of cold, hot or measure. They share streams, so that a pool for each is filled only once.
 class job_runner {
  public:
@@ -92,16 +100,16 @@ class job_runner {
       }
       require_possible(spec, typical_us);
       seen[i].described.software.synchronises = sources[i].synchronises();
+      waits_for_host_ |= sources[i].waits_for_host();
       seen[i].taken = std::move(taken[i]);
     }
   }
 
   void inspect() {
-    std::shared_ptr<void> attached;  // attaching CUPTI is most of the cost, so all bodies share it
     auto* seen = seen_.data();
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       for (const auto& spec : jobs_[i].specs) {
-        body_collector body(spec, benches_[i], attached);
+        body_collector body(spec, benches_[i], waits_for_host_ || given_.is_diagnosing());
         core::inspect(body, spec, given_.mode, (seen++)->described);
       }
     }
@@ -113,12 +121,18 @@ class job_runner {
   std::deque<workbench> benches_;  // for each job
   std::vector<observation> seen_;
   std::size_t stream_bytes_ = 0;
+  bool waits_for_host_ = false;
 };
 
 }  // namespace
 
 std::vector<observation> run_jobs(const std::vector<job>& jobs, const settings& given) {
-  return job_runner(jobs, given).run();
+  if (more_will_follow && !given.tool_is_attached) keep_pinned_pool();  // a sanitizer would call it a leak
+  auto seen = job_runner(jobs, given).run();
+  if (!more_will_follow) detach_cupti();
+  return seen;
 }
+
+void expect_more_jobs() { more_will_follow = true; }
 
 }  // namespace cugate::core

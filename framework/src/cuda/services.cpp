@@ -1,6 +1,8 @@
+#include <chrono>
 #include <cugate/detail/runner.hpp>
 
 #include "backend/gpu_services.hpp"
+#include "cuda/jobs.hpp"
 #include "cuda/profiling/collectors.hpp"
 #include "cuda/runtime/device.hpp"
 #include "cuda/runtime/nvtx.hpp"
@@ -38,6 +40,7 @@ class services final : public gpu_services {
 
   void begin_test(const std::string& name) override {
     test_ = name;
+    core::expect_more_jobs();
     core::push_range(name.c_str());
   }
 
@@ -64,10 +67,16 @@ class services final : public gpu_services {
 
   bool is_busy() override {
     constexpr double notable_share = 0.1;
-    return core::device_link().share_lost_to_others(core::make_stream().get()) > notable_share;
+    // Looking takes longer than a quick test, so those that follow a look at an idle device share it.
+    constexpr std::chrono::milliseconds idle_for(150);
+    if (std::chrono::steady_clock::now() < idle_until_) return false;
+    if (core::device_link().share_lost_to_others(core::make_stream().get()) > notable_share) return true;
+    idle_until_ = std::chrono::steady_clock::now() + idle_for;
+    return false;
   }
 
  private:
+  std::chrono::steady_clock::time_point idle_until_;
   std::string test_;
   std::string spoiled_by_;  // an illegal access makes every later call fail
 };

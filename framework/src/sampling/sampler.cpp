@@ -16,9 +16,8 @@ namespace {
 
 // Long enough that the timer's own few microseconds are a quarter of a percent of a batch.
 constexpr double round_us = 1000;
-constexpr std::size_t most_samples_in_round = 16;
-// Well under the spread between processes, which more samples cannot remove.
-constexpr double precision = 0.002;
+// On an H100, samples that are queued further back read some 0.7 us longer, and vary three times as much.
+constexpr std::size_t most_samples_in_round = 2;
 constexpr double settled_change = 0.01;
 constexpr double throttled_share = 0.9;
 constexpr int most_retakes = 6;
@@ -85,7 +84,8 @@ class collector {
     if (out_of_time) return true;
     // Enough for a slow mode to show, unless each sample is long enough to average over one.
     const bool averages = rules_.largest_batch > 1 || call_us_ > round_us;
-    return rounds_ % rotation == 0 && count >= (averages ? rotation : 2 * rotation) && is_precise();
+    return rounds_ % rotation == 0 && count >= (averages ? rotation : 2 * rotation) &&
+           is_precise(kept_.us, rules_.resolution_us);
   }
 
   samples release() { return std::move(kept_); }
@@ -106,16 +106,6 @@ class collector {
 
   bool is_throttled(const round& taken) const {
     return !taken.clocks_mhz.empty() && clock_of(taken) < throttled_share * full_clock_mhz_;
-  }
-
-  // The standard error of a trimmed mean comes from the samples with their tails pulled in.
-  bool is_precise() const {
-    const double low = quantile(kept_.us, 0.1);
-    const double high = quantile(kept_.us, 0.9);
-    auto pulled_in = kept_.us;
-    for (auto& sample : pulled_in) sample = std::clamp(sample, low, high);
-    const double error = std::sqrt(sample_variance(pulled_in) / static_cast<double>(pulled_in.size())) / 0.8;
-    return error <= std::max(precision * mean(pulled_in), rules_.resolution_us);
   }
 
   sample_source* source_;

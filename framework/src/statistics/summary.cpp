@@ -64,6 +64,18 @@ double trimmed_mean(std::vector<double> values) {
   return mean({values.begin() + cut, values.end() - cut});
 }
 
+// The standard error of a trimmed mean comes from the samples with their tails pulled in.
+bool is_precise(const std::vector<double>& values, double resolution) {
+  // Half of what is usual between processes, which more samples cannot remove.
+  constexpr double precision = 0.003;
+  const double low = quantile(values, 0.1);
+  const double high = quantile(values, 0.9);
+  auto pulled_in = values;
+  for (auto& value : pulled_in) value = std::clamp(value, low, high);
+  const double error = std::sqrt(sample_variance(pulled_in) / static_cast<double>(pulled_in.size())) / 0.8;
+  return error <= std::max(precision * mean(pulled_in), resolution);
+}
+
 std::optional<std::string> fault_in_samples(const std::vector<double>& samples, const quantity& of) {
   if (samples.empty()) return "there are no samples";
   for (std::size_t i = 0; i < samples.size(); ++i) {

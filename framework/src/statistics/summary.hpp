@@ -20,6 +20,8 @@ double median(std::vector<double> values);
 /// The mean without the fastest and slowest tenth. Unlike the median it sees a slow mode grow and moves smoothly on a
 /// coarse timer; unlike the mean it ignores a stray sample.
 double trimmed_mean(std::vector<double> values);
+/// Whether the standard error of that mean is within 0.3% of it, or within `resolution`.
+bool is_precise(const std::vector<double>& values, double resolution);
 
 /// Why these cannot be samples of the quantity, if they cannot. Takes an empty list too.
 std::optional<std::string> fault_in_samples(const std::vector<double>& samples, const quantity& of = {});

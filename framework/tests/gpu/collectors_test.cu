@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cuda/atomic>
+#include <thread>
 
 #include "cuda/profiling/activity_trace.hpp"
+#include "cuda/profiling/attachment.hpp"
 #include "cuda/profiling/collectors.hpp"
 #include "cuda/profiling/cupti_library.hpp"
 #include "cuda/runtime/owners.hpp"
@@ -87,6 +89,44 @@ TEST_F(Untimed, CountsEachKernelOverItsLaunches) {
   EXPECT_NE(kernel.code, seen.kernels.at(1).code);
 }
 
+TEST_F(Untimed, CountsNeitherTheResetNorAnEarlierBody) {
+  auto* const values = static_cast<float*>(block_.get());
+  const auto reset = [values] {
+    strided<<<7, 64>>>(values);
+    wait_for_device();
+  };
+  // The second needs a larger session, and the third has the second's.
+  for (const int launches : {1, 40, 2}) {
+    const body_pass pass{reset, [=] {
+                           for (int i = 0; i < launches; ++i) strided<<<1, 64>>>(values);
+                         }};
+    auto seen = trace_calls(pass).profile;
+    add_counts(seen, pass);
+    EXPECT_EQ(seen.kernels.at(0).total(count::global_sectors), 64 * launches);
+    EXPECT_EQ(seen.kernels.at(0).instruction_noise, 0);
+  }
+}
+
+TEST_F(Untimed, CountsAfterTheDeviceIsReset) {
+  block_.reset();
+  CUGATE_CUDA_CALL(cudaDeviceReset());
+  block_ = make_device_block(mebibyte);
+  const auto pass = pass_of([this] { strided<<<1, 64>>>(static_cast<float*>(block_.get())); });
+  auto seen = trace_calls(pass).profile;
+  add_counts(seen, pass);
+  EXPECT_EQ(seen.kernels.at(0).total(count::global_sectors), 64);
+}
+
+TEST_F(Untimed, KernelsStillOverlapAfterCounting) {
+  const auto first = make_stream();
+  const auto second = make_stream();
+  const auto found = trace_calls(pass_of([&] {
+    wait_us<<<1, 1, 0, first.get()>>>(2000);
+    wait_us<<<1, 1, 0, second.get()>>>(500);
+  }));
+  EXPECT_NEAR(found.profile.timeline->overlap_us, 500, 20);
+}
+
 TEST_F(Untimed, FindsTheUsersLines) {
   const int waits_on_line = __LINE__ + 4;
   const auto pass = pass_of([this] {
@@ -148,6 +188,19 @@ TEST(Trace, CountsTheBodysCallsAndNotTheResets) {
   EXPECT_EQ(found.profile.kernels.at(0).limiter, "shared memory");
 }
 
+TEST(Trace, SeesWhatAnotherThreadLaunches) {
+  const auto launch = [] { wait_us<<<1, 1>>>(1); };
+  const auto found = trace_calls({[&] {
+                                    std::thread(launch).join();
+                                    wait_for_device();
+                                  },
+                                  [&] {
+                                    std::thread(launch).join();
+                                    launch();
+                                  }});
+  EXPECT_EQ(found.profile.calls.at("launches"), 2);
+}
+
 TEST(Trace, SeesAGraphMadeEarlierAndLeavesItWorking) {
   const auto stream = make_stream();
   cudaGraph_t graph = nullptr;
@@ -162,7 +215,20 @@ TEST(Trace, SeesAGraphMadeEarlierAndLeavesItWorking) {
   for (int repeat = 0; repeat < 3; ++repeat) {
     pass.call();
     EXPECT_NEAR(median(trace_calls(pass).kernel_us.at("wait_us")), 100, 5);
+    detach_cupti();
   }
+}
+
+TEST(Trace, LeavesCuptiToTheUser) {
+  if (is_watching_machine_code()) GTEST_SKIP() << "an earlier test of this process attached CUPTI for good";
+  trace_calls(pass_of([] { wait_us<<<1, 1>>>(1); }));
+  CUpti_SubscriberHandle own = nullptr;
+  const auto ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
+  CUGATE_CUPTI_CALL(cuptiSubscribe, &own, ignore, nullptr);
+  EXPECT_FALSE(detach_cupti());
+  CUGATE_CUPTI_CALL(cuptiUnsubscribe, own);
+  EXPECT_TRUE(detach_cupti());
+  EXPECT_FALSE(detach_cupti());
 }
 
 TEST(Trace, LeavesAnotherTraceItsRecords) {

@@ -42,7 +42,7 @@ class Sampler : public testing::Test, public sample_source {
 };
 
 TEST_F(Sampler, StopsAfterOneRotationWhenSteady) {
-  EXPECT_EQ(collected().us.size(), rotation * 10);
+  EXPECT_EQ(collected().us.size(), rotation * 2);
   EXPECT_EQ(last_batch, 1U);
 }
 

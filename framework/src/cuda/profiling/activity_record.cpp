@@ -50,7 +50,7 @@ activity activity_of(const CUpti_Activity* record) {
 }  // namespace
 
 void CUPTIAPI lend_activity_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
-  *bytes = std::size_t{1} << 18;
+  *bytes = std::size_t{1} << 15;  // CUPTI clears each, and fresh pages are slow to touch
   *buffer = static_cast<std::uint8_t*>(std::malloc(*bytes));
   *most_records = 0;
 }

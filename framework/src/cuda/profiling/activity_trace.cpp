@@ -38,8 +38,9 @@ activity_trace::activity_trace() {
   if (unread.empty()) {
     CUGATE_CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_activity_buffer, take_buffer);
     for (const auto kind : activity_kinds) CUGATE_CUPTI_CALL(cuptiActivityEnable, kind);
+  } else {
+    CUGATE_CUPTI_CALL(cuptiActivityFlushAll, 0);
   }
-  CUGATE_CUPTI_CALL(cuptiActivityFlushAll, 0);
   const std::lock_guard lock(guard);
   unread[this] = {};
 }

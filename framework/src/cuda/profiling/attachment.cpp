@@ -16,8 +16,11 @@ struct heard {
   std::recursive_mutex guard;  // a listener may call the driver
   driver_listener::callback listener;
   driver_listener::callback before;
+  std::function<void()> context_ends;
   std::deque<cubin> modules;
+  std::weak_ptr<attachment> current;
   std::shared_ptr<attachment> for_good;
+  bool lingers = false;
 };
 
 // Never destroyed: callbacks can come while the process exits, and detaching then would call into a driver that is
@@ -35,6 +38,8 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
     if (call.callbackSite != CUPTI_API_EXIT || !state().listener) return;
     const auto* status = static_cast<const CUresult*>(call.functionReturnValue);
     if (status == nullptr || *status == CUDA_SUCCESS) state().listener(call);
+  } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    if (state().context_ends) state().context_ends();
   } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto* loaded =
         static_cast<const CUpti_ModuleResourceData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
@@ -46,9 +51,8 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
 }  // namespace
 
 std::shared_ptr<attachment> attachment::shared() {
-  static std::weak_ptr<attachment> current;
-  auto attached = current.lock();
-  if (!attached) current = attached = std::make_shared<attachment>();
+  auto attached = state().current.lock();
+  if (!attached) state().current = attached = std::make_shared<attachment>();
   return attached;
 }
 
@@ -56,13 +60,19 @@ std::shared_ptr<attachment> attachment::shared() {
 attachment::attachment() { CUGATE_CUPTI_CALL(cuptiSubscribe, &subscriber_, on_callback, nullptr); }
 
 attachment::~attachment() {
-  try {
-    CUGATE_CUPTI(cuptiUnsubscribe)(subscriber_);
-    // Before CUDA 12.6, detaching can crash a process that uses graphs.
-    if (cupti_is_recent()) CUGATE_CUPTI(cuptiFinalize)();
-  } catch (const error&) {
-    return;  // a function that this CUPTI lacks leaves nothing to undo
-  }
+  unsubscribe_(subscriber_);
+  state().lingers = true;
+}
+
+bool detach_cupti() try {
+  // Before CUDA 12.6, detaching can crash a process that uses graphs.
+  if (!state().lingers || !state().current.expired() || !cupti_is_recent()) return false;
+  attachment::shared().reset();
+  CUGATE_CUPTI(cuptiFinalize)();
+  state().lingers = false;
+  return true;
+} catch (const error&) {
+  return false;  // the user's own code has subscribed since
 }
 
 driver_listener::driver_listener(callback hear, callback before) {
@@ -83,6 +93,13 @@ void watch_machine_code() {
   CUGATE_CUPTI_CALL(cuptiEnableCallback, 1, attached->subscriber(), CUPTI_CB_DOMAIN_RESOURCE,
                     CUPTI_CBID_RESOURCE_MODULE_LOADED);
   state().for_good = attached;
+}
+
+void before_a_context_ends(std::function<void()> action) {
+  CUGATE_CUPTI_CALL(cuptiEnableCallback, 1, attachment::shared()->subscriber(), CUPTI_CB_DOMAIN_RESOURCE,
+                    CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  const std::lock_guard lock(state().guard);
+  state().context_ends = std::move(action);
 }
 
 bool is_watching_machine_code() { return state().for_good != nullptr; }

@@ -11,7 +11,8 @@ namespace cugate::core {
 
 class cubin;
 
-/// CUPTI changes what a launch costs even with everything disabled, so it is detached when the last owner lets go.
+/// The subscription ends with its last owner. CUPTI stays attached until detach_cupti(), since attaching takes longer
+/// than a whole cold measurement.
 class attachment {
  public:
   static std::shared_ptr<attachment> shared();
@@ -24,6 +25,7 @@ class attachment {
   CUpti_SubscriberHandle subscriber() const { return subscriber_; }
 
  private:
+  decltype(&cuptiUnsubscribe) unsubscribe_ = CUGATE_CUPTI(cuptiUnsubscribe);
   CUpti_SubscriberHandle subscriber_ = nullptr;
 };
 
@@ -47,6 +49,8 @@ class driver_listener {
 bool is_watching_machine_code();
 /// Throws unless it is.
 void require_untimed_process();
+/// For such a process. It replaces any earlier action.
+void before_a_context_ends(std::function<void()> action);
 /// The module that holds a kernel, if watch_machine_code saw it being loaded.
 const cubin* module_of(const std::string& symbol);
 /// Of only the kernel's instructions, which hold no names or paths. Empty without its module.

@@ -1,7 +1,5 @@
 #include "cuda/profiling/body_collector.hpp"
 
-#include "cuda/profiling/attachment.hpp"
-
 namespace cugate::core {
 namespace {
 
@@ -23,20 +21,19 @@ auto or_unavailable(Action action) try {
 
 }  // namespace
 
-body_collector::body_collector(const detail::workload_spec& spec, const workbench& bench,
-                               std::shared_ptr<void>& attached)
-    : spec_(timed_by_events(spec)), body_(spec_, bench), attached_(attached) {
+body_collector::body_collector(const detail::workload_spec& spec, const workbench& bench, bool decides)
+    : spec_(timed_by_events(spec)), body_(spec_, bench), decides_(decides) {
   pass_.prepare = [this] {
     body_.watch().read(1);
     body_.prepare_alone();
   };
+  pass_.reset = [this] { body_.reset_and_wait(); };
   pass_.call = [this] { body_.call_as_sample(); };
 }
 
 call_trace body_collector::trace() {
   return or_unavailable([this] {
-    if (cupti_is_recent()) attached_ = attachment::shared();
-    auto traced = trace_calls(pass_);
+    auto traced = trace_calls(pass_, decides_);
     traced.peak_bytes += static_cast<double>(body_.temporary_bytes());
     return traced;
   });

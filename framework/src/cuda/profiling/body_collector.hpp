@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "backend/inspection.hpp"
 #include "cuda/profiling/collectors.hpp"
 #include "cuda/timing/body.hpp"
@@ -11,8 +9,8 @@ namespace cugate::core {
 /// CUPTI's collectors, over a user's workload.
 class body_collector final : public collector {
  public:
-  /// `attached` is set to what keeps CUPTI attached.
-  body_collector(const detail::workload_spec& spec, const workbench& bench, std::shared_ptr<void>& attached);
+  /// See trace_calls for `decides`.
+  body_collector(const detail::workload_spec& spec, const workbench& bench, bool decides);
 
   call_trace trace() override;
   void add_counts(profile& seen) override;
@@ -23,7 +21,7 @@ class body_collector final : public collector {
   detail::workload_spec spec_;
   gpu_body body_;
   body_pass pass_;
-  std::shared_ptr<void>& attached_;
+  bool decides_;
 };
 
 }  // namespace cugate::core

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <set>
 
 #include "cuda/profiling/attachment.hpp"
 #include "cuda/profiling/collectors.hpp"
@@ -15,33 +16,43 @@ namespace cugate::core {
 namespace {
 
 constexpr std::size_t fewest_calls = 3;
-constexpr std::size_t most_calls = 25;
+constexpr std::size_t most_calls = 24;
 constexpr std::chrono::milliseconds time_for_calls(4);
 
 class tracer {
  public:
   explicit tracer(const body_pass& pass) : pass_(pass) {}
 
-  traced_call trace() {
+  void call() {
     const double after_last_reset = start_bytes_;
     pass_.prepare();
-    activities_.collect();
     start_bytes_ = memory_.bytes();
     growth_between_resets.push_back(start_bytes_ - after_last_reset);
     memory_.take_peak();
-    call_ = {};
+    auto& made = calls_.emplace_back();
+    const std::int64_t before = latest_step_;
     in_body_ = true;
     pass_.call();
     in_body_ = false;
     wait_for_device();
-    call_.peak_bytes = memory_.take_peak() - start_bytes_;
-    call_.kept_bytes = memory_.bytes() - start_bytes_;
-    for (auto& record : activities_.collect()) {
-      if (record.start_ns == 0 || record.end_ns < record.start_ns) throw error("CUPTI lost the time of an activity");
-      if (record.name != marker_kernel_name) call_.records.push_back(std::move(record));
-    }
-    return std::move(call_);
+    steps_.emplace_back(before, latest_step_);
+    made.peak_bytes = memory_.take_peak() - start_bytes_;
+    made.kept_bytes = memory_.bytes() - start_bytes_;
   }
+
+  /// Fetching records takes longer than a short call, so it is done for several at once.
+  void fetch_records() {
+    for (auto& record : activities_.collect()) {
+      const auto own = std::find_if(steps_.begin(), steps_.end(), [&record](const auto& steps) {
+        return steps.first < record.step && record.step <= steps.second;
+      });
+      if (own == steps_.end() || record.name == marker_kernel_name) continue;
+      if (record.start_ns == 0 || record.end_ns < record.start_ns) throw error("CUPTI lost the time of an activity");
+      calls_[static_cast<std::size_t>(own - steps_.begin())].records.push_back(std::move(record));
+    }
+  }
+
+  const std::vector<traced_call>& calls() const { return calls_; }
 
   std::map<std::string, CUfunction, std::less<>> functions;
   std::vector<double> growth_between_resets;
@@ -49,14 +60,17 @@ class tracer {
  private:
   void hear(const CUpti_CallbackData& call) {
     memory_.note(call);
+    latest_step_ = std::max<std::int64_t>(latest_step_, call.correlationId);
     if (!in_body_) return;
-    if (const char* kind = kind_of(call)) ++call_.calls[kind];
+    if (const char* kind = kind_of(call)) ++calls_.back().calls[kind];
     auto* const function = launched_by(call);
     if (function != nullptr && functions.count(call.symbolName) == 0) functions[call.symbolName] = function;
   }
 
   const body_pass& pass_;
-  traced_call call_;
+  std::vector<traced_call> calls_;
+  std::vector<std::pair<std::int64_t, std::int64_t>> steps_;  // the driver's last calls before each, and after it
+  std::atomic<std::int64_t> latest_step_ = 0;
   memory_ledger memory_;
   double start_bytes_ = 0;
   std::atomic<bool> in_body_ = false;
@@ -72,21 +86,38 @@ double leak_in(const std::vector<traced_call>& calls, const tracer& traced) {
   return std::max(0.0, std::min(past_resets, in_calls));
 }
 
+// The time of a lone kernel or copy is the body's, which events have measured.
+bool tells_enough(const std::vector<traced_call>& calls) {
+  constexpr double resolution_us = 0.1;
+  if (calls.back().records.size() <= 1) return true;
+  std::set<std::string> kernels;
+  for (const auto& record : calls.back().records) {
+    if (record.what == activity::kind::kernel) kernels.insert(record.name);
+  }
+  return calls.size() > fewest_calls && std::all_of(kernels.begin(), kernels.end(), [&](const std::string& symbol) {
+           return is_precise(kernel_times(calls, symbol), resolution_us);
+         });
+}
+
 }  // namespace
 
-call_trace trace_calls(const body_pass& pass) {
+call_trace trace_calls(const body_pass& pass, bool decides) {
   if (!is_watching_machine_code() && !cupti_is_recent()) {
     throw error("a CUPTI older than that of CUDA 12.6 cannot be detached safely, so it would disturb later timings");
   }
   tracer traced(pass);
-  call_trace found;
-  found.first_device_us = busy_us(traced.trace());  // it pays for instrumenting each kernel
-  std::vector<traced_call> calls;
+  traced.call();  // it pays for instrumenting each kernel
   const auto deadline = std::chrono::steady_clock::now() + time_for_calls;
-  while (calls.size() < fewest_calls || (calls.size() < most_calls && std::chrono::steady_clock::now() < deadline)) {
-    calls.push_back(traced.trace());
-  }
+  std::vector<traced_call> calls;
+  do {
+    for (std::size_t i = 0; i < fewest_calls; ++i) traced.call();
+    traced.fetch_records();
+    calls.assign(traced.calls().begin() + 1, traced.calls().end());
+  } while (calls.size() < most_calls && std::chrono::steady_clock::now() < deadline &&
+           (decides || !tells_enough(calls)));
 
+  call_trace found;
+  found.first_device_us = busy_us(traced.calls().front());
   found.device_us = for_each_call(calls, busy_us);
   found.peak_bytes = median(for_each_call(calls, [](const traced_call& call) { return call.peak_bytes; }));
   found.kept_bytes = leak_in(calls, traced);

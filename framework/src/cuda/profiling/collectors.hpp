@@ -12,12 +12,17 @@
 namespace cugate::core {
 
 struct body_pass {
-  std::function<void()> prepare;  // the reset and the flush; returns with the device idle
-  std::function<void()> call;     // does not wait
+  std::function<void()> prepare;          // the reset and the flush; returns with the device idle
+  std::function<void()> call;             // does not wait
+  std::function<void()> reset = prepare;  // the same without the flush
 };
 
-/// Needs no permission, and detaches CUPTI again, so it may run between timings.
-call_trace trace_calls(const body_pass& pass);
+/// Needs no permission, and may run between timings. It stops as soon as it can, unless the trace `decides` a verdict
+/// or a cause.
+call_trace trace_calls(const body_pass& pass, bool decides = true);
+/// After a trace CUPTI is idle, which leaves times on the device as they were but slows each launch on the host by a
+/// fifth. This ends that, unless CUPTI is in use, and says whether it did.
+bool detach_cupti();
 
 /// For a process that times nothing, before it uses CUDA: CUPTI shows machine code only as it is loaded. From then on
 /// CUPTI stays attached, trace_calls hashes each kernel's code, and the functions below may be called.

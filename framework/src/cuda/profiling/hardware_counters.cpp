@@ -9,8 +9,6 @@
 namespace cugate::core {
 namespace {
 
-constexpr std::size_t most_launches = 1024;
-
 constexpr const char* duration_metric = "gpu__time_duration.sum";
 constexpr std::array<std::pair<const char*, const char*>, 6> rates = {{
     {"dram_bytes_per_s", "dram__bytes.sum.per_second"},
@@ -69,15 +67,10 @@ double sum_for(const kernel_profile& kernel, const call_metrics& launches, const
 }  // namespace
 
 void add_counts(profile& seen, const body_pass& pass) {
-  std::size_t launched = 0;
-  for (const auto& kernel : seen.kernels) launched += static_cast<std::size_t>(kernel.launches);
-  if (launched == 0) return;
-  if (launched > most_launches) throw error(formatted("the body launches more than {} kernels", most_launches));
-  // Room for the marks of a stopwatch.
-  const auto room = launched + 32;
-  const auto calls = read_metrics(pass, metrics_in(totals), room, 2);
+  if (seen.kernels.empty()) return;
+  const auto calls = read_metrics(pass, metrics_in(totals), 2);
   const auto& launches = calls.front();
-  if (launches.empty() || launches.front().symbol.empty()) throw error("CUPTI did not count each launch once");
+  if (launches.empty()) throw error("CUPTI did not count each launch once");
   for (auto& kernel : seen.kernels) {
     kernel.counts.clear();
     for (const auto& [of, metric] : totals) {
@@ -92,7 +85,7 @@ void add_counts(profile& seen, const body_pass& pass) {
 std::map<std::string, double> hardware_counters_of(const body_pass& pass) {
   auto metrics = metrics_in(rates);
   metrics.emplace_back(duration_metric);
-  const auto launches = read_metrics(pass, metrics, 256, 1).front();
+  const auto launches = read_metrics(pass, metrics, 1).front();
   if (launches.empty()) throw error("the body launches no kernel");
   std::map<std::string, double> found;
   for (const auto& [name, metric] : rates) {

@@ -80,6 +80,7 @@ std::map<std::string, function_metrics> flush(const metric_names& names) {
 
 std::map<std::string, function_metrics> read_instruction_metrics(const body_pass& pass,
                                                                  const std::vector<std::string>& metrics) {
+  stop_counting();
   // CUPTI 13.0 refuses a second configuration, even once the first is unset, so the first is kept.
   static std::map<int, metric_names> configured;
   const int device = current_device();

@@ -3,6 +3,8 @@
 #include <cupti_profiler_target.h>
 #include <cupti_target.h>
 
+#include <optional>
+
 #include "cuda/profiling/attachment.hpp"
 #include "cuda/profiling/driver_calls.hpp"
 #include "cuda/runtime/owners.hpp"
@@ -100,21 +102,35 @@ pass_plan& plan_for(const std::vector<std::string>& metrics) {
   return plan;
 }
 
-bool launches_a_graph(const body_pass& pass) {
-  bool found = false;
-  pass.prepare();
-  const driver_listener listener(
-      [&found](const CUpti_CallbackData& call) { found = found || starts_with(call.functionName, "cuGraphLaunch"); });
-  pass.call();
-  wait_for_device();
-  return found;
+// The launches of a pass, in order.
+struct pass_launches {
+  std::vector<std::string> symbols;
+  std::vector<std::pair<std::size_t, std::size_t>> calls;  // those between two calls are the reset's
+  bool has_graph = false;
+};
+
+// Starting a pass costs as much as twenty launches in it, so all the calls share each. The first is already prepared.
+pass_launches make_calls(const body_pass& pass, int times) {
+  pass_launches made;
+  const driver_listener listener([&made](const CUpti_CallbackData& call) {
+    made.has_graph = made.has_graph || starts_with(call.functionName, "cuGraphLaunch");
+    if (launched_by(call) != nullptr) made.symbols.emplace_back(call.symbolName);
+  });
+  for (int time = 0; time < times; ++time) {
+    if (time > 0) pass.reset();  // CUPTI miscounts a pass that flushes
+    const auto first = made.symbols.size();
+    pass.call();
+    wait_for_device();
+    made.calls.emplace_back(first, made.symbols.size());
+  }
+  return made;
 }
 
 class counter_session {
  public:
   counter_session(pass_plan& plan, std::size_t most_launches) : plan_(plan), most_launches_(most_launches) {
     CUGATE_PARAMETERS(CUpti_RangeProfiler_Enable_Params, enable);
-    enable.ctx = current_context();
+    enable.ctx = context_;
     CUGATE_CUPTI_CALL(cuptiRangeProfilerEnable, &enable);
     profiler_ = enable.pRangeProfilerObject;
   }
@@ -127,62 +143,61 @@ class counter_session {
     disable_(&target);
   }
 
-  call_metrics read(const body_pass& pass) {
-    make_data_image();
-    collect(pass);
-    return evaluate();
+  bool serves(const pass_plan& plan, std::size_t launches) const {
+    return &plan == &plan_ && current_context() == context_ && launches <= most_launches_;
+  }
+
+  std::vector<call_metrics> read(const body_pass& pass, int times) {
+    if (data_.empty()) size_data_image();
+    clear_data_image();
+    configure();
+    return evaluate(collect(pass, times));
   }
 
  private:
-  void collect(const body_pass& pass) {
+  pass_launches collect(const body_pass& pass, int times) {
     CUGATE_PARAMETERS(CUpti_RangeProfiler_Stop_Params, stop);
     stop.pRangeProfilerObject = profiler_;
     stop.targetNestingLevel = 1;
     constexpr int most_passes = 64;
+    pass_launches first;
     for (int passes = 0; stop.isAllPassSubmitted == 0; ++passes) {
       if (passes == most_passes) throw error("CUPTI keeps asking for another pass");
       pass.prepare();
-      if (passes == 0) configure();
       CUGATE_PARAMETERS(CUpti_RangeProfiler_Start_Params, start);
       start.pRangeProfilerObject = profiler_;
       CUGATE_CUPTI_CALL(cuptiRangeProfilerStart, &start);
-      const auto launched = launches_in(pass);
+      const auto made = make_calls(pass, times);
       CUGATE_CUPTI_CALL(cuptiRangeProfilerStop, &stop);
-      if (passes > 0 && launched != symbols_) throw error("the body launches different kernels from call to call");
-      symbols_ = launched;
+      if (passes == 0) first = made;
+      if (made.symbols != first.symbols) throw error("the body launches different kernels from call to call");
     }
     CUGATE_PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, decode);
     decode.pRangeProfilerObject = profiler_;
     CUGATE_CUPTI_CALL(cuptiRangeProfilerDecodeData, &decode);
-    if (decode.numOfRangeDropped > 0) throw error(formatted("the body launches more than {} kernels", most_launches_));
+    return first;
   }
 
-  call_metrics evaluate() {
+  std::vector<call_metrics> evaluate(const pass_launches& made) {
     CUGATE_PARAMETERS(CUpti_RangeProfiler_GetCounterDataInfo_Params, info);
     info.pCounterDataImage = data_.data();
     info.counterDataImageSize = data_.size();
     CUGATE_CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo, &info);
-    // Ranges are known only by their order, so they stay unnamed if there is not one for each launch.
-    call_metrics launches(info.numTotalRanges);
-    for (std::size_t range = 0; range < launches.size(); ++range) {
-      if (symbols_.size() == launches.size()) launches[range].symbol = symbols_[range];
-      const auto values = values_of(range);
-      for (std::size_t i = 0; i < values.size(); ++i) launches[range].values[plan_.metrics[i]] = values[i];
+    // Ranges are known only by their order.
+    if (info.numTotalRanges != made.symbols.size()) throw error("CUPTI did not count each launch once");
+    std::vector<call_metrics> calls;
+    for (const auto& [first, end] : made.calls) {
+      auto& launches = calls.emplace_back();
+      for (auto range = first; range < end; ++range) {
+        auto& launch = launches.emplace_back(launch_metrics{made.symbols[range], {}});
+        const auto values = values_of(range);
+        for (std::size_t i = 0; i < values.size(); ++i) launch.values[plan_.metrics[i]] = values[i];
+      }
     }
-    return launches;
+    return calls;
   }
 
-  static std::vector<std::string> launches_in(const body_pass& pass) {
-    std::vector<std::string> symbols;
-    const driver_listener listener([&symbols](const CUpti_CallbackData& call) {
-      if (launched_by(call) != nullptr) symbols.emplace_back(call.symbolName);
-    });
-    pass.call();
-    wait_for_device();
-    return symbols;
-  }
-
-  void make_data_image() {
+  void size_data_image() {
     CUGATE_PARAMETERS(CUpti_RangeProfiler_GetCounterDataSize_Params, size);
     size.pRangeProfilerObject = profiler_;
     size.pMetricNames = plan_.metrics.data();
@@ -191,6 +206,9 @@ class counter_session {
     size.maxNumRangeTreeNodes = most_launches_;
     CUGATE_CUPTI_CALL(cuptiRangeProfilerGetCounterDataSize, &size);
     data_.resize(size.counterDataSize);
+  }
+
+  void clear_data_image() {
     CUGATE_PARAMETERS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, image);
     image.pRangeProfilerObject = profiler_;
     image.counterDataSize = data_.size();
@@ -230,34 +248,55 @@ class counter_session {
 
   decltype(&cuptiRangeProfilerDisable) disable_ = CUGATE_CUPTI(cuptiRangeProfilerDisable);
   pass_plan& plan_;
+  CUcontext context_ = current_context();
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   std::size_t most_launches_;
-  std::vector<std::string> symbols_;  // of the launches in a pass
   bytes data_;
 };
 
+// A session takes 0.2 s to begin, so it is kept for the next body. It must end before its context does.
+std::optional<counter_session>& kept_session() {
+  static auto* const only = new std::optional<counter_session>;
+  return *only;
+}
+
 }  // namespace
 
-std::vector<call_metrics> read_metrics(const body_pass& pass, const std::vector<std::string>& metrics,
-                                       std::size_t most_launches, int times) {
+std::vector<call_metrics> read_metrics(const body_pass& pass, const std::vector<std::string>& metrics, int times) {
+  constexpr std::size_t most_launches = 1024;
   try {
     cupti_symbol("cuptiRangeProfilerEnable");  // the version does not tell 12.6.80 from the updates before it
   } catch (const error& failure) {
     throw error(formatted("{}; {}", failure.what(), too_old));
   }
-  if (launches_a_graph(pass)) throw error("CUPTI cannot count the kernels of a CUDA graph one by one");
-  counter_session session(plan_for(metrics), most_launches);
-  std::vector<call_metrics> calls;
-  while (static_cast<int>(calls.size()) < times) calls.push_back(session.read(pass));
-  return calls;
+  pass.prepare();
+  const auto rehearsed = make_calls(pass, times);
+  if (rehearsed.has_graph) throw error("CUPTI cannot count the kernels of a CUDA graph one by one");
+  const auto launches = rehearsed.symbols.size();
+  if (launches > most_launches * static_cast<std::size_t>(times))
+    throw error(formatted("the body and its reset launch more than {} kernels", most_launches));
+  auto& plan = plan_for(metrics);
+  auto& session = kept_session();
+  before_a_context_ends(stop_counting);
+  if (!session || !session->serves(plan, launches)) session.emplace(plan, launches + 16);
+  try {
+    return session->read(pass, times);
+  } catch (...) {
+    session.reset();  // it may be in the middle of its passes
+    throw;
+  }
 }
+
+void stop_counting() { kept_session().reset(); }
 
 #else
 
 std::vector<call_metrics> read_metrics(const body_pass& /*pass*/, const std::vector<std::string>& /*metrics*/,
-                                       std::size_t /*most_launches*/, int /*times*/) {
+                                       int /*times*/) {
   throw error(too_old);
 }
+
+void stop_counting() {}
 
 #endif
 

@@ -12,7 +12,11 @@ device_link::device_link() {
   load_kernels();
 }
 
-void device_link::queue_clock_reading(cudaStream_t stream) const { launch_spin(stream, shared(), 20'000); }
+// Its length varies, so that rounds do not keep in step with the memory, which on an H100 stalls every 100 us.
+void device_link::queue_clock_reading(cudaStream_t stream) const {
+  static std::uint64_t readings = 0;
+  launch_spin(stream, shared(), 20'000 + readings++ * 31'000 % 50'000);
+}
 
 double device_link::clock_mhz() const {
   return static_cast<double>(shared()->spin_cycles) / static_cast<double>(shared()->spin_ns) * 1e3;

@@ -53,9 +53,13 @@ void gpu_body::queue_reset() {
   check_launches("the reset");
 }
 
-void gpu_body::reset_alone() {
+void gpu_body::reset_and_wait() {
   queue_reset();
   if (spec_.reset) wait_for_device();
+}
+
+void gpu_body::reset_alone() {
+  reset_and_wait();
   if (bench_.flusher) l2_flush::demote_persisting();
 }
 

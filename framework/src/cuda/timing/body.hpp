@@ -46,6 +46,7 @@ class gpu_body {
   void keep_first_stream();
   /// For a reset that takes a launch.
   void queue_reset();
+  void reset_and_wait();
   /// Runs the reset from and to an idle device, and demotes persisting lines. The flush is still to be queued.
   void reset_alone();
   void queue_flush() const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "comparison/roles.hpp"
+#include "cuda/profiling/collectors.hpp"
 #include "statistics/summary.hpp"
 #include "support/text.hpp"
 
@@ -35,6 +37,7 @@ gpu_source::gpu_source(gpu_body& body, const body_traits& traits)
       (body.bench().flusher && l2_flush::has_persisting_window(body.stream()))) {
     most_samples_ = 1;
   }
+  if (!blocks_ || body.spec().method == method::graph_replay) detach_cupti();
 }
 
 round gpu_source::take(std::size_t count, std::size_t batch) {
@@ -51,6 +54,10 @@ round gpu_source::take(std::size_t count, std::size_t batch) {
         starts_anew = true;
         continue;
       }
+      if (shows_bound_by_launches(*taken) && detach_cupti()) {
+        starts_anew = true;
+        continue;
+      }
       taken->starts_anew = starts_anew;
       return std::move(*taken);
     }
@@ -63,6 +70,7 @@ round gpu_source::take(std::size_t count, std::size_t batch) {
       blocks_ = false;
       largest_batch_ = SIZE_MAX;
       starts_anew = synchronises_ = true;
+      detach_cupti();
     }
   }
 }
@@ -74,6 +82,13 @@ bool gpu_source::shows_persisting_lines(const round& taken) {
   const bool slower = taken.us.front() > 1.03 * median({taken.us.begin() + 1, taken.us.end()}) + 2;
   slow_first_samples_ = slower ? slow_first_samples_ + 1 : 0;
   return slow_first_samples_ == 3;
+}
+
+// A first call on a stream, or a hiccup, can take the host long once.
+bool gpu_source::shows_bound_by_launches(const round& taken) {
+  const bool bound = is_bound_by_launches(median(taken.host_us), median(taken.us));
+  bound_rounds_ = bound ? bound_rounds_ + 1 : 0;
+  return bound_rounds_ >= 3;
 }
 
 std::optional<round> gpu_source::attempt(std::size_t count, std::size_t batch) {

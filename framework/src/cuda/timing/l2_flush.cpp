@@ -13,9 +13,16 @@ bool supports_persistence() {
   return most > 0;
 }
 
+// Reading gives the same times on an H100 from one to four times the cache's size. Just under two leaves room for
+// CUPTI.
+std::size_t bytes_for(flush kind) {
+  const auto cache = facts_of_device().l2_bytes;
+  return kind == flush::read ? cache / 8 * 15 : cache;
+}
+
 }  // namespace
 
-l2_flush::l2_flush(flush kind) : kind_(kind), bytes_(facts_of_device().l2_bytes * (kind == flush::read ? 2 : 1)) {
+l2_flush::l2_flush(flush kind) : kind_(kind), bytes_(bytes_for(kind)) {
   try {
     buffer_ = make_device_block(bytes_);
   } catch (const cuda_error& failure) {
