@@ -17,19 +17,21 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+
+def listed(points: Iterable[int]) -> str:
+    return ",".join(map(str, points))
 
 
 class Bench:
     def __init__(self, build: Path, tool: Path, points: int) -> None:
         self.build, self.tool, self.points = build, tool, points
 
-    def for_each_point(self, seconds: float) -> float:
-        return 1000 * seconds / self.points
-
     def seconds(self, *command: str | Path, status: int | None = 0, **variables: str) -> float:
-        inherited = {name: value for name, value in os.environ.items() if name not in ("CUGATE_SHARD", "PLANTED")}
+        inherited = {name: value for name, value in os.environ.items() if name not in ("CUGATE_SHARD", "ONLY", "PLANTED")}
         # A tree that was built elsewhere finds the tool on PATH.
         path = f"{self.tool.parent}{os.pathsep}{os.environ['PATH']}"
         settings = inherited | {"PATH": path, "POINTS": str(self.points), "CUGATE_STRICT": "0"} | variables
@@ -46,19 +48,19 @@ class Bench:
         command = ["ctest", "--test-dir", str(self.build), "-L", "perf", "--output-on-failure", "-R", f"^{target}"]
         return self.seconds(*command, status=status, **variables)
 
-    def forget(self, target: str) -> None:
-        shutil.rmtree(self.build / "baselines" / target, ignore_errors=True)
+    def record(self, tests: str, **variables: str) -> float:
+        return self.seconds(self.tool, "record", "--test-dir", self.build, "-R", tests, **variables)
 
-    def record(self, target: str) -> float:
-        self.forget(target)
-        tests = "^Sweep" if target == "sweep" else "^(?!Sweep)"
-        return self.seconds(self.tool, "record", "--test-dir", self.build, "-R", tests)
+    def record_points(self, points: range) -> float:
+        return self.record("^Sweep", ONLY=listed(points))
 
-    def gate_new_points(self) -> float:
-        self.forget("sweep")
-        seconds = self.gate("sweep", status=None, CUGATE_STRICT="1")
-        if [item["verdict"] for item in self.results()] != ["no_baseline"] * self.points:
+    def gate_new_points(self, points: range) -> float:
+        """Also accepts them, which is not timed."""
+        seconds = self.gate("sweep", status=None, CUGATE_STRICT="1", ONLY=listed(points))
+        if sum(item["verdict"] == "no_baseline" for item in self.results()) != len(points):
             sys.exit("the strict run did not measure every new point")
+        accept = ["accept", str(self.build / "cugate-results"), "--baselines", str(self.build / "baselines" / "sweep")]
+        subprocess.run([self.tool, *accept], check=True, stdout=subprocess.DEVNULL)
         return seconds
 
     def results(self) -> list[dict[str, Any]]:
@@ -66,7 +68,7 @@ class Bench:
 
     def finds_the_planted(self) -> bool:
         planted = {self.points // 10, self.points // 2, self.points}
-        seconds = self.gate("sweep", status=None, CUGATE_STRICT="1", PLANTED=",".join(map(str, planted)))
+        seconds = self.gate("sweep", status=None, CUGATE_STRICT="1", PLANTED=listed(planted))
         failed = {item["axes"]["point"] for item in self.results() if item["fails"]}
         print(f"\nPlanted at {sorted(planted)}; the gate failed on {sorted(failed)} in {seconds:.1f} s.")
         return failed == planted
@@ -82,32 +84,30 @@ def main() -> int:
     parser.add_argument("--cugate", type=Path, required=True, help="the tool")
     parser.add_argument("--nvbench", type=Path, help="the program under_nvbench, to time beside the twelve workloads")
     parser.add_argument("--points", type=int, default=1000)
-    parser.add_argument("--recorded-points", type=int, default=100, help="for the two rows that take ten runs of each")
     parser.add_argument("--tries", type=int, default=3)
     options = parser.parse_args()
-    if min(options.points, options.recorded_points) < 10 or options.tries < 1:
-        parser.error("it needs at least ten points and one try")
+    if not 1 <= options.tries <= options.points // 10:
+        parser.error("it needs at least one try, and ten points for each")
     bench = Bench(options.build.resolve(), options.cugate.resolve(), options.points)
 
     theirs: list[float] = []
     twelve: dict[str, list[float]] = defaultdict(list)
     sweep: dict[str, list[float]] = defaultdict(list)
-    bench.forget("sweep")  # or the summary of the twelve would read its baselines too
-    bench.record("twelve")
+    shutil.rmtree(bench.build / "baselines", ignore_errors=True)
+    bench.record("^(?!Sweep)")
     for _ in range(options.tries):
         if options.nvbench:
             theirs.append(bench.seconds(options.nvbench.resolve(), "--devices", "0"))
         twelve["The twelve reference workloads under `ctest -L perf`"].append(bench.gate("twelve"))
         twelve["The same in one process"].append(bench.seconds(bench.build / "twelve"))
-    few = Bench(bench.build, bench.tool, options.recorded_points)
+    # Each try of these two rows takes a part of the points, and together they make the sweep's baselines.
+    parts = [range(first + 1, bench.points + 1, 2 * options.tries) for first in range(2 * options.tries)]
+    for recorded, gated in zip(parts[::2], parts[1::2], strict=True):
+        sweep["Recording a point of a cold sweep"].append(bench.record_points(recorded) / len(recorded))
+        sweep["A new point in a strict run"].append(bench.gate_new_points(gated) / len(gated))
     for _ in range(options.tries):
-        sweep[f"Recording a point, of {few.points}"].append(few.for_each_point(few.record("sweep")))
-        sweep[f"A new point in a strict run, of {few.points}"].append(few.for_each_point(few.gate_new_points()))
-    sweep[f"Recording a point, of {bench.points}, once"].append(bench.for_each_point(bench.record("sweep")))
-    for _ in range(options.tries):
-        under_ctest, direct = bench.gate("sweep"), bench.seconds(bench.build / "sweep")
-        sweep[f"A point of a cold sweep of {bench.points}, under CTest"].append(bench.for_each_point(under_ctest))
-        sweep["The same point in one process"].append(bench.for_each_point(direct))
+        sweep[f"Gating a point, one of {bench.points}, under CTest"].append(bench.gate("sweep") / bench.points)
+        sweep["The same in one process"].append(bench.seconds(bench.build / "sweep") / bench.points)
 
     print(f"{bench.results()[0]['device']}, from the best to the worst of {options.tries}\n")
     print("| Work | Cost | Against nvbench |\n|---|--:|--:|")
@@ -117,7 +117,7 @@ def main() -> int:
         ratio = spread([statistics.median(theirs) / ours for ours in tries], "times quicker") if theirs else "not run"
         print(f"| {title} | {spread(tries, 's', 2)} | {ratio} |")
     for title, tries in sweep.items():
-        print(f"| {title} | {spread(tries, 'ms')} | |")
+        print(f"| {title} | {spread([1000 * seconds for seconds in tries], 'ms')} | |")
     return 0 if bench.finds_the_planted() else 1
 
 

@@ -113,9 +113,7 @@ int gate_benchmark(const build_options& build, const std::string& name, const co
   report.strict = given.policy.strict;
   report.results = judge_under_ctest(declared, here, run, given);
   for (auto& item : report.results) {
-    item.result.rerun = formatted("{}ctest --test-dir {}{} --output-on-failure{}", given.as_command_prefix(),
-                                  core::shell_word(core::display_path(tree.build())), core::config_option(build.config),
-                                  core::only_test_option(name));
+    item.result.rerun = core::ctest_command(given, tree, build.config, name);
     core::write_result(tree.results(), item);
   }
   std::cout << core::summary_text(report);

@@ -88,9 +88,7 @@ int check_kernels(const build_options& build, const std::string& target, const c
   for (auto& kernel : inspect(*check, tree, judge)) {
     kernel.commit = measured.commit;
     kernel.dirty = measured.dirty;
-    kernel.rerun =
-        formatted("ctest --test-dir {}{}{} --output-on-failure", core::shell_word(core::display_path(tree.build())),
-                  core::config_option(build.config), core::only_test_option(name));
+    kernel.rerun = core::ctest_command(given, tree, build.config, name);
     report.results.push_back(judge(check->baselines, std::move(kernel)));
   }
   core::write_results(tree.results(), report);

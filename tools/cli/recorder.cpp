@@ -19,9 +19,10 @@ using core::formatted;
 constexpr std::size_t fewest_runs_to_leave_alone = 3;
 
 // One batch is finished before the next starts, so that an interruption loses little. Each is long enough for the start
-// of its processes not to matter.
-std::vector<core::test_set> batches_of(const core::evidence_pool& pool) {
-  constexpr double seconds_for_a_run = 5;
+// of its processes not to matter. Another harness's program does not tell its start from its tests, and may take ten
+// seconds to import PyTorch.
+std::vector<core::test_set> batches_of(const core::evidence_pool& pool, const core::inventory& target) {
+  const double seconds_for_a_run = target.benchmark ? 60 : 5;
   std::vector<core::test_set> batches;
   double seconds = seconds_for_a_run;
   for (const auto& test : pool.tests()) {
@@ -54,7 +55,7 @@ void recorder::measure(const std::vector<core::test_case>& tests, core::worker_o
   state_ = formatted("run 1 of {}, {}", options_.runs, core::counted(tests.size(), "test"));
   pool.measure(pool.tests());
   runs_over_ = tests.size();
-  for (const auto& batch : batches_of(pool)) finish(pool, batch);
+  for (const auto& batch : batches_of(pool, target_)) finish(pool, batch);
 }
 
 void recorder::finish(core::evidence_pool& pool, const core::test_set& batch) {

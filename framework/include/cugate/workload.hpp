@@ -29,7 +29,7 @@ enum class method {
 };
 
 enum class flush {
-  read,    ///< Reads twice the L2's size, which leaves no dirty line to be written back during the call.
+  read,    ///< Reads more than the L2 holds, which leaves no dirty line to be written back during the call.
   memset,  ///< Writes the L2's size, as nvbench does.
 };
 

@@ -80,4 +80,10 @@ std::string only_test_option(const std::string& test) {
   return " -R " + shell_word(formatted("^{}$", regex_literal(test)));
 }
 
+std::string ctest_command(const settings& given, const build_location& tree, const std::string& config,
+                          const std::string& test) {
+  return formatted("{}ctest --test-dir {}{} --output-on-failure{}", given.as_command_prefix(),
+                   shell_word(display_path(tree.build())), config_option(config), only_test_option(test));
+}
+
 }  // namespace cugate::core

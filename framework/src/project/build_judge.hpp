@@ -44,5 +44,8 @@ class build_judge {
 std::string config_option(const std::string& config);
 /// " -R '^Sort\.Keys$'"
 std::string only_test_option(const std::string& test);
+/// The command that runs one CTest test again.
+std::string ctest_command(const settings& given, const build_location& tree, const std::string& config,
+                          const std::string& test);
 
 }  // namespace cugate::core

@@ -31,9 +31,7 @@ case_record::case_record(const detail::target_info& target, const build_location
   whole_.commit = measured.commit;
   whole_.dirty = measured.dirty;
   // CTest's name differs from GoogleTest's where two targets have a test of that name.
-  whole_.rerun = formatted("{}ctest --test-dir {}{} --output-on-failure{}", given.as_command_prefix(),
-                           shell_word(display_path(tree.build())), config_option(target.config),
-                           only_test_option(given.ctest_name.value_or(test_.name)));
+  whole_.rerun = ctest_command(given, tree, target.config, given.ctest_name.value_or(test_.name));
   // CTest knows only its group, and only the values in the source.
   if (grouping_named(target.group) != grouping::test || !axes.empty())
     whole_.rerun = given.as_command_prefix() + program_;

@@ -95,8 +95,12 @@ process_result run_process(const command& to_run) {
   auto environment = environment_of(to_run);
   const auto [child, failure] =
       spawn(to_run, pointers_to(words).data(), pointers_to(environment).data(), out.c_str(), err.c_str());
-  if (failure != 0)
-    return {std::nullopt, formatted("could not start: {}", std::generic_category().message(failure)), "", ""};
+  if (failure != 0) {
+    std::error_code unreadable;
+    const bool lacks_folder = !to_run.folder.empty() && !fs::is_directory(to_run.folder, unreadable);
+    const auto where = lacks_folder ? " in " + to_run.folder : "";
+    return {std::nullopt, formatted("could not start{}: {}", where, std::generic_category().message(failure)), "", ""};
+  }
 
   auto ended = std::async(std::launch::async, [child = child] {
     int status = 0;

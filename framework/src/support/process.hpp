@@ -16,7 +16,7 @@ struct command {
   std::chrono::seconds timeout{600};
   std::string folder{};               // to run in; by default ours
   std::function<void()> meanwhile{};  // called a few times a second while it runs
-  /// For a build: it gets no terminal, and if it must end early, all that it started is first asked to clean up.
+  /// It gets no terminal, and if it must end early, all that it started is first asked to clean up.
   bool has_own_session = false;
 };
 

@@ -47,6 +47,26 @@ TEST(Judge, TellsTheFourOutcomesApart) {
   EXPECT_EQ(kind_of(result_of({95})), outcome::improved);
 }
 
+TEST(Judge, ASmallStepDownFromAColdBaselineOfRelease1IsPutDownToThat) {
+  const auto cold = [](const std::vector<double>& times_us) {
+    auto made = result_of(times_us);
+    made.setup.cache = cache_state::cold;
+    made.setup.method = timing::events;
+    made.profile.emplace();
+    return made;
+  };
+  const auto mentions_release_1 = [&](const baseline_suite& suite, double now_us) {
+    const auto decided = judge(cold({now_us, now_us}), suite, {});
+    EXPECT_EQ(decided.kind, outcome::improved);
+    return join(decided.notes, "").find("cugate 1.0") != std::string::npos;
+  };
+  auto suite = suite_from(cold(ten_around(10)));
+  EXPECT_FALSE(mentions_release_1(suite, 9.1));
+  suite.entries.begin()->second.cards.front().run_ids.clear();
+  EXPECT_TRUE(mentions_release_1(suite, 9.1));
+  EXPECT_FALSE(mentions_release_1(suite, 7));
+}
+
 TEST(Judge, IntervalIsStudentsOnAKnownCard) {
   const auto baseline = result_of(ten_around(100, 0.01));
   std::vector<double> logs;

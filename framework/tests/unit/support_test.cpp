@@ -55,6 +55,9 @@ TEST(Process, SaysHowItEnded) {
   EXPECT_EQ(run_process({{"sh", "-c", "kill -9 $$"}, {}}).ending, "was killed by signal 9");
   EXPECT_EQ(run_process({{"sleep", "1000"}, {}, std::chrono::seconds(0)}).ending, "did not end within 0 s");
   EXPECT_TRUE(starts_with(run_process({{"/no/such/program"}, {}}).ending, "could not start"));
+  command elsewhere{{"true"}, {}};
+  elsewhere.folder = "/no/such/folder";
+  EXPECT_TRUE(starts_with(run_process(elsewhere).ending, "could not start in /no/such/folder"));
 }
 
 TEST(FileLock, ExcludesUntilReleased) {

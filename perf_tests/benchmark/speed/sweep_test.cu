@@ -1,8 +1,7 @@
-// Cold copies of POINTS sizes. The points that PLANTED lists, between commas, copy twice.
+// Cold copies of POINTS sizes, or of those among them that ONLY lists. The points that PLANTED lists copy twice.
 #include <cstdlib>
 #include <cugate/cugate.cuh>
 #include <memory>
-#include <numeric>
 #include <string>
 #include <vector>
 
@@ -17,10 +16,19 @@ std::string setting(const char* name, const char* otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
+bool is_listed(std::int64_t point, const std::string& list) {
+  return (',' + list + ',').find(',' + std::to_string(point) + ',') != std::string::npos;
+}
+
+std::int64_t point_count() { return std::stol(setting("POINTS", "1000")); }
+
 std::vector<std::int64_t> points() {
-  std::vector<std::int64_t> all(std::stoul(setting("POINTS", "1000")));
-  std::iota(all.begin(), all.end(), 1);
-  return all;
+  const auto only = setting("ONLY", "");
+  std::vector<std::int64_t> chosen;
+  for (std::int64_t point = 1; point <= point_count(); ++point) {
+    if (only.empty() || is_listed(point, only)) chosen.push_back(point);
+  }
+  return chosen;
 }
 
 // The points share their buffers, so that what a point costs is cugate's doing.
@@ -35,11 +43,10 @@ class Sweep : public cugate::sweep_test {
 };
 
 TEST_P(Sweep, Copy) {
-  static const auto floats_per_point = most_floats / points().size() / 4 * 4;
+  const auto floats_per_point = most_floats / static_cast<std::size_t>(point_count()) / 4 * 4;
   const auto point = GetParam().integer("point");
   const auto count = static_cast<std::size_t>(point) * floats_per_point;
-  const bool planted =
-      (',' + setting("PLANTED", "") + ',').find(',' + std::to_string(point) + ',') != std::string::npos;
+  const bool planted = is_listed(point, setting("PLANTED", ""));
   float* const in = cugate::raw(*buffer);
 
   EXPECT_NO_REGRESSION(cugate::cold([&](cugate::launch& on) {
