@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Print what the gate costs on this card, and check that a sweep fails on exactly three planted regressions.
 
-It takes a Release build of perf_tests/benchmark/speed, and records its own baselines there:
+It takes a Release build of perf_tests/benchmark/speed, and records its own baselines there. On an H100 it takes
+about eight minutes.
 
     cmake -S perf_tests/benchmark/speed -B build-speed -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=<cugate>
     cmake --build build-speed
@@ -16,7 +17,6 @@ import statistics
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -77,12 +77,48 @@ class Bench:
         planted = {self.points // 10, self.points // 2, self.points}
         seconds = self.gate("sweep", status=CTEST_FAILED, CUGATE_STRICT="1", PLANTED=listed(planted))
         failed = {item["axes"]["point"] for item in self.results() if item["fails"]}
-        print(f"Planted at {sorted(planted)}; the gate failed on {sorted(failed)} in {seconds:.1f} s.\n", flush=True)
+        print(f"\nPlanted at {sorted(planted)}; the gate failed on {sorted(failed)} in {seconds:.1f} s.")
         self.went_well &= failed == planted
 
 
 def spread(values: list[float], unit: str, digits: int = 1) -> str:
     return f"{min(values):.{digits}f} to {max(values):.{digits}f} {unit}"
+
+
+def row(title: str, cost: str, ratio: str = "") -> None:
+    print(f"| {title} | {cost} | {ratio} |", flush=True)
+
+
+def time_the_twelve(bench: Bench, tries: int, nvbench: Path | None) -> None:
+    bench.record("^(?!Sweep)")
+    ours = {
+        "The twelve reference workloads under `ctest -L perf`": [bench.gate("twelve") for _ in range(tries)],
+        "The same in one process": [bench.seconds(bench.build / "twelve") for _ in range(tries)],
+    }
+    # It comes last, so that no gate meets a card that half a minute of load has heated.
+    theirs = [bench.seconds(nvbench.resolve(), "--devices", "0") for _ in range(tries)] if nvbench else []
+
+    print(f"{bench.results()[0]['device']}, from the best to the worst of {tries}\n")
+    print("| Work | Cost | Against nvbench |\n|---|--:|--:|")
+    if theirs:
+        row("The twelve reference workloads under nvbench", spread(theirs, "s"))
+    for title, times in ours.items():
+        ratio = spread([statistics.median(theirs) / each for each in times], "times quicker") if theirs else "not run"
+        row(title, spread(times, "s", 2), ratio)
+
+
+def time_the_sweep(bench: Bench, tries: int) -> None:
+    def row_for_each_point(title: str, seconds: Iterable[float]) -> None:
+        row(title, spread([1000 * each for each in seconds], "ms"))
+
+    # Each try of the first two rows takes a part of the points, and together they make the sweep's baselines.
+    count = bench.points
+    parts = [range(first + 1, count + 1, 2 * tries) for first in range(2 * tries)]
+    recording = (bench.record("^Sweep", part) / len(part) for part in parts[::2])
+    row_for_each_point("Recording a point of a cold sweep", recording)
+    row_for_each_point("A new point in a strict run", (bench.gate_new_points(part) / len(part) for part in parts[1::2]))
+    row_for_each_point(f"Gating a point of {count} under CTest", (bench.gate("sweep") / count for _ in range(tries)))
+    row_for_each_point("The same in one process", (bench.seconds(bench.build / "sweep") / count for _ in range(tries)))
 
 
 def main() -> int:
@@ -97,35 +133,10 @@ def main() -> int:
         parser.error("it needs at least one try, and ten points for each")
     bench = Bench(options.build.resolve(), options.cugate.resolve(), options.points)
 
-    theirs: list[float] = []
-    twelve: dict[str, list[float]] = defaultdict(list)
-    sweep: dict[str, list[float]] = defaultdict(list)
     shutil.rmtree(bench.build / "baselines", ignore_errors=True)
-    bench.record("^(?!Sweep)")
-    for _ in range(options.tries):
-        if options.nvbench:
-            theirs.append(bench.seconds(options.nvbench.resolve(), "--devices", "0"))
-        twelve["The twelve reference workloads under `ctest -L perf`"].append(bench.gate("twelve"))
-        twelve["The same in one process"].append(bench.seconds(bench.build / "twelve"))
-    # Each try of these two rows takes a part of the points, and together they make the sweep's baselines.
-    parts = [range(first + 1, bench.points + 1, 2 * options.tries) for first in range(2 * options.tries)]
-    for recorded, gated in zip(parts[::2], parts[1::2], strict=True):
-        sweep["Recording a point of a cold sweep"].append(bench.record("^Sweep", recorded) / len(recorded))
-        sweep["A new point in a strict run"].append(bench.gate_new_points(gated) / len(gated))
+    time_the_twelve(bench, options.tries, options.nvbench)
+    time_the_sweep(bench, options.tries)
     bench.gate_planted()
-    for _ in range(options.tries):
-        sweep[f"Gating a point, one of {bench.points}, under CTest"].append(bench.gate("sweep") / bench.points)
-        sweep["The same in one process"].append(bench.seconds(bench.build / "sweep") / bench.points)
-
-    print(f"{bench.results()[0]['device']}, from the best to the worst of {options.tries}\n")
-    print("| Work | Cost | Against nvbench |\n|---|--:|--:|")
-    if theirs:
-        print(f"| The twelve reference workloads under nvbench | {spread(theirs, 's')} | |")
-    for title, tries in twelve.items():
-        ratio = spread([statistics.median(theirs) / ours for ours in tries], "times quicker") if theirs else "not run"
-        print(f"| {title} | {spread(tries, 's', 2)} | {ratio} |")
-    for title, tries in sweep.items():
-        print(f"| {title} | {spread([1000 * seconds for seconds in tries], 'ms')} | |")
     return 0 if bench.went_well else 1
 
 

@@ -17,14 +17,15 @@ bool fails_on_evidence(const judged& item) { return item.verdict.fails && item.v
 
 class group {
  public:
-  group(test_judge& judge, std::vector<test_case> tests) : judge_(judge), tests_(std::move(tests)) {}
+  explicit group(test_judge& judge) : judge_(judge) {}
 
-  void gather_evidence() {
-    const bool in_company = tests_.size() > 1;
-    auto first = first_run(tests_, in_company);
+  /// Returns the tests that are left in doubt.
+  std::vector<test_case> screen(const std::vector<test_case>& tests) {
+    const bool in_company = tests.size() > 1;
+    auto first = first_run(tests, in_company);
     test_set settled;
     std::vector<test_case> doubtful;
-    for (const auto& test : tests_) {
+    for (const auto& test : tests) {
       const auto items = judge_.verdicts(first, test.id);
       if (in_company && std::any_of(items.begin(), items.end(), [this](auto& item) { return is_doubtful(item); })) {
         doubtful.push_back(test);
@@ -34,6 +35,10 @@ class group {
       }
     }
     confirm(first, settled, 1);
+    return doubtful;
+  }
+
+  void start_afresh(const std::vector<test_case>& doubtful) {
     if (doubtful.empty()) return;
     auto afresh = first_run(doubtful, false);
     confirm(afresh, afresh.tests(), fewest_runs_after_doubt);
@@ -133,13 +138,12 @@ class group {
   }
 
   test_judge& judge_;
-  std::vector<test_case> tests_;
   std::map<identity, evidence> found_;
 };
 
 }  // namespace
 
-std::vector<case_verdicts> judge_group(test_judge& judge, const std::vector<result>& wholes) {
+std::vector<case_verdicts> judge_group(test_judge& judge, const std::vector<result>& wholes, bool in_doubt) {
   // Evidence goes by identity, so cases with one parameter twice cannot be in one pool.
   std::map<identity, std::size_t> times_seen;
   std::map<std::size_t, std::vector<std::size_t>> turns;
@@ -150,8 +154,8 @@ std::vector<case_verdicts> judge_group(test_judge& judge, const std::vector<resu
     std::vector<test_case> tests;
     tests.reserve(turn.second.size());
     for (const auto i : turn.second) tests.push_back({wholes[i].test_case, wholes[i].id});
-    group together(judge, std::move(tests));
-    together.gather_evidence();
+    group together(judge);
+    together.start_afresh(in_doubt ? tests : together.screen(tests));
     for (const auto i : turn.second) answers[i] = together.take(wholes[i]);
   }
   return answers;

@@ -17,6 +17,8 @@ struct case_verdicts {
 /// 1. One process runs them all. A pass stands.
 /// 2. The others start afresh, without that run and without the neighbours that passed, and share each process.
 /// 3. Those that then fail may still have disturbed each other, so they are tried alone.
-std::vector<case_verdicts> judge_group(test_judge& judge, const std::vector<result>& wholes);
+///
+/// Tests that are `in_doubt` have had the first step elsewhere.
+std::vector<case_verdicts> judge_group(test_judge& judge, const std::vector<result>& wholes, bool in_doubt = false);
 
 }  // namespace cugate::core

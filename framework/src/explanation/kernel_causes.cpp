@@ -234,8 +234,10 @@ finding barriers(const kernels& k) {
 }
 
 finding dram_traffic(const kernels& k) {
+  // The count includes whatever the L2 cache happens to write back meanwhile, which on an H100 varies by 0.6 MB.
+  constexpr double stray_bytes = 1 << 20;
   // Growth at less than 100 GB/s of the added time is too little to have cost it.
-  const bool is_enough = k.growth(count::dram_bytes) > 1e5 * (k.now.time_us - k.before.time_us);
+  const bool is_enough = k.growth(count::dram_bytes) > stray_bytes + 1e5 * (k.now.time_us - k.before.time_us);
   if (!is_enough || k.factor(count::dram_bytes) < 1.15 * std::max(1.0, k.factor(count::global_requests)) ||
       !k.accounts_for(k.factor(count::dram_bytes), 0.5)) {
     return {};

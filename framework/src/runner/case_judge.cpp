@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/gpu_services.hpp"
+#include "comparison/judge.hpp"
 
 namespace cugate::core {
 
@@ -24,6 +25,12 @@ std::vector<judged> case_judge::judge(const case_record& record, registered meas
   pool.add(record.test().id, std::move(results));
   confirm(pool, pool.tests());
   return complete(verdicts(pool, record.test().id), record.whole());
+}
+
+bool case_judge::is_in_doubt(const std::vector<result>& results) {
+  return std::any_of(results.begin(), results.end(), [this](const result& one) {
+    return !one.runs().empty() && wants_another_run(judge_one(one).verdict, 1, rules());
+  });
 }
 
 std::unique_ptr<run_source> case_judge::source(worker_options options) const {

@@ -16,6 +16,8 @@ class case_judge final : public test_judge {
 
   /// For a test that has run in this process.
   std::vector<judged> judge(const case_record& record, registered measured);
+  /// Whether judge() would start further processes to confirm these.
+  bool is_in_doubt(const std::vector<result>& results);
 
  private:
   std::unique_ptr<run_source> source(worker_options options) const override;

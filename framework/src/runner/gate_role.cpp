@@ -4,14 +4,15 @@
 
 #include "backend/gpu_services.hpp"
 #include "comparison/judge.hpp"
+#include "evidence/group_judge.hpp"
 #include "formats/inventory_file.hpp"
 #include "presentation/overview.hpp"
 #include "presentation/printable.hpp"
 #include "project/ctest_run.hpp"
 #include "runner/case_identity.hpp"
+#include "runner/case_judge.hpp"
 #include "runner/findings.hpp"
 #include "runner/gpu_slot.hpp"
-#include "runner/group_judge.hpp"
 #include "runner/process_guards.hpp"
 #include "runner/result_keeper.hpp"
 #include "runner/role.hpp"
@@ -61,6 +62,7 @@ class gate final : public role {
       skip_waiting(*why);
       return end(0);
     }
+    shares_confirmation_ = grouping_named(tests_.target.group) != grouping::test && count_selected(chosen) > 1;
     // Such a GPU takes one context, so this process must leave it to those that confirm.
     if (tests_.target.gpu == nullptr || !tests_.target.gpu->is_exclusive()) return std::nullopt;
     for (const auto& record : tests_.take_waiting()) judge_apart({record});
@@ -76,13 +78,20 @@ class gate final : public role {
   std::vector<detail::finding> end_test(const detail::test_ending& ending) override {
     auto measured = tests_.finish(ending);
     const auto& record = *tests_.latest();
-    auto findings = conclude(record, judge_.judge(record, std::move(measured)), ending);
+    std::vector<detail::finding> findings;
+    if (shares_confirmation_ && judge_.is_in_doubt(measured.results)) {
+      in_doubt_.push_back(record);
+      findings.push_back({false, "", 0, "cugate: it needs more runs, and is judged after the last test"});
+    } else {
+      findings = conclude(record, judge_.judge(record, std::move(measured)), ending);
+    }
     tests_.resume();
     return findings;
   }
 
   int end(int status) override {
     skip_waiting(never_started);
+    if (!in_doubt_.empty()) judge_apart(std::exchange(in_doubt_, {}), true);
     // No listener hears of it in time, and the results must not say that all went well.
     if (auto& latest = tests_.latest(); status != 0 && latest && !keeper_.any_failed()) {
       latest->note_error(failed_afterwards);
@@ -155,14 +164,16 @@ class gate final : public role {
     return findings;
   }
 
-  void judge_apart(const std::vector<case_record>& records) {
+  void judge_apart(const std::vector<case_record>& records, bool in_doubt = false) {
     stop_watchdog();  // each worker has its own
     for (const auto& record : records) refuse_retry_of(record);
-    for (const auto& record : records) keeper_.start(record.whole());
-    const auto answers = judge_group(judge_, records);
+    std::vector<result> wholes;
+    wholes.reserve(records.size());
+    for (const auto& record : records) keeper_.start(wholes.emplace_back(record.whole()));
+    const auto answers = judge_group(judge_, wholes, in_doubt);
     std::vector<detail::finding> findings;
     for (std::size_t i = 0; i < records.size(); ++i) {
-      const auto seconds = is_group() ? std::optional(answers[i].seconds) : std::nullopt;
+      const auto seconds = is_group() || in_doubt ? std::optional(answers[i].seconds) : std::nullopt;
       for (auto& found : conclude(records[i], answers[i].items, {}, seconds)) findings.push_back(std::move(found));
     }
     print_findings(std::move(findings));
@@ -185,6 +196,8 @@ class gate final : public role {
   result_keeper keeper_;
   const bool has_axes_ = !requested_axes().empty();
   std::map<std::string, std::vector<judged>> for_table_;  // by test
+  bool shares_confirmation_ = false;
+  std::vector<case_record> in_doubt_;  // whose results say that they did not finish, until they are judged
   bool all_skipped_ = true;
 };
 

@@ -153,6 +153,33 @@ def test_without_a_gpu_every_case_skips_or_fails(middle_now):
     assert failures(strict) == set(AROUND)
 
 
+def test_a_direct_run_shares_the_processes_that_confirm(grouped):
+    grouped.variables["POINTS"] = 60
+    grouped.record("--runs", "3")
+    grouped.direct(program="whole", **STRICT)
+    assert len(grouped.all_processes()) == 1
+
+    output = grouped.direct(program="whole", status=1, SLOW="even")
+    assert output.count("regressed on") == 30
+    stored = list(grouped.stored().values())
+    slower = [item for item in stored if item["verdict"] != "pass"]
+    assert {item["test_case"] for item in slower} == {f"Crowd.Point/{point}" for point in range(0, 60, 2)}
+    assert (len(stored), {item["verdict"] for item in slower}) == (60, {"regressed"})
+    assert len(grouped.all_processes()) == 1 + len(slower[0]["runs"]) + 10
+
+
+def test_a_direct_run_gives_a_doubtful_case_two_fresh_runs(grouped, middle_now):
+    grouped.plan(AROUND | {"Sort.Middle": "time 200 100"}, WHOLE)
+    grouped.direct(program="whole", **STRICT)
+    assert [run["time_us"] for run in grouped.stored()["Sort.Middle/hot"]["runs"]] == [100, 100]
+
+
+def test_a_direct_run_that_crashes_leaves_a_doubtful_case_an_error(grouped, middle_now):
+    grouped.plan(AROUND | {"Sort.Middle": "time 200", "Sort.Last": "crash"}, WHOLE)
+    grouped.direct(program="whole", status=None)
+    assert grouped.stored()["Sort.Middle"]["verdict"] == "error"
+
+
 def test_a_direct_run_on_an_exclusive_gpu_takes_the_cases_one_by_one(grouped, middle_now):
     grouped.plan(AROUND | {"Sort.Middle": "time 200"}, WHOLE)
     assert "Sort.Middle/hot regressed" in grouped.direct(program="whole", status=1, EXCLUSIVE=1)

@@ -120,6 +120,13 @@ TEST(Explain, EachMistakeHasItsCauseFirst) {
   }
 }
 
+TEST(Explain, StrayDramTrafficIsNoCause) {
+  auto both = recorded("SynchronisingBody");
+  both.before.kernels.at(0).counts[count::dram_bytes] = 2'304;
+  both.now.kernels.at(0).counts[count::dram_bytes] = 417'540;
+  EXPECT_EQ(both.first_cause().kind, "more_work");
+}
+
 TEST(Explain, WithoutCountsItIsRightOrSaysNotFound) {
   for (const auto& made : mistakes) {
     const auto kind = without_counts(recorded(made.name)).first_cause().kind;
