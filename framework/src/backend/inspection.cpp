@@ -44,8 +44,8 @@ void inspect(collector& body, const detail::workload_spec& spec, mode purpose, r
   auto& seen = described.profile.emplace(std::move(traced.profile));
   if (purpose != mode::diagnose && purpose != mode::explain) return;
 
-  // A timed process cannot tell a synchronising body's first work from the loading of its kernels. This one can.
-  if (!spec.reset && value_in(seen.calls, "synchronisations") > 0.0) {
+  // A timed process cannot tell the first work of such a body from loading its kernels or growing a pool. This one can.
+  if (!spec.reset && (value_in(seen.calls, "synchronisations") > 0.0 || value_in(seen.calls, "allocations") > 0.0)) {
     check_first_call(described.warnings, traced.first_device_us, median(traced.device_us), first_launch_us);
   }
   const bool counted =

@@ -3,6 +3,7 @@
 #include <cuda_profiler_api.h>
 
 #include <deque>
+#include <map>
 #include <utility>
 
 #include "cuda/profiling/body_collector.hpp"
@@ -60,6 +61,12 @@ class job_runner {
     for (std::size_t i = 0; i < jobs_.size(); ++i)
       time(jobs_[i], benches_[i], std::exchange(next, next + jobs_[i].specs.size()));
     if (given_.times_are_the_purpose()) inspect();
+    for (const auto& [seen, warnings] : first_call_warnings_) {
+      // A pool that grows makes a first call slow too. A diagnosis tells that from more work.
+      auto& described = seen->described;
+      if (described.profile && value_in(described.profile->calls, "allocations") > 0.0) continue;
+      described.warnings.insert(described.warnings.end(), warnings.begin(), warnings.end());
+    }
     return std::move(seen_);
   }
 
@@ -90,7 +97,7 @@ class job_runner {
       const auto& spec = asked.specs[i];
       const double typical_us = median(taken[i].us);
       if (!spec.reset && !spec.takes_stopwatch && !spec.timer && spec.method != method::cupti) {
-        check_first_call(taken[i].warnings, traits[i].first_call_us, typical_us, first_launch_us);
+        check_first_call(first_call_warnings_[seen + i], traits[i].first_call_us, typical_us, first_launch_us);
       }
       if (stream_bytes_ > 0) {
         taken[i].warnings.push_back(
@@ -120,6 +127,7 @@ class job_runner {
   shared_equipment equipment_;
   std::deque<workbench> benches_;  // for each job
   std::vector<observation> seen_;
+  std::map<observation*, std::vector<std::string>> first_call_warnings_;
   std::size_t stream_bytes_ = 0;
   bool waits_for_host_ = false;
 };

@@ -59,6 +59,17 @@ TEST(Reset, IsSuggestedWhenABodyUsesUpItsInput) {
   EXPECT_TRUE(cugate::cold(fifty).warnings().empty());
 }
 
+TEST(Reset, IsNotSuggestedForAPoolThatGrows) {
+  const auto borrow = [](launch& on) {
+    void* scratch = nullptr;
+    CUGATE_CUDA_CALL(cudaMallocAsync(&scratch, std::size_t{256} << 20, on.stream()));
+    spin(20, on.stream());
+    CUGATE_CUDA_CALL(cudaFreeAsync(scratch, on.stream()));
+  };
+  const auto warnings = testing::PrintToString(cugate::cold(borrow).warnings());
+  EXPECT_EQ(warnings.find(".reset("), std::string::npos) << warnings;
+}
+
 TEST(Stopwatch, TimesPartOfABody) {
   EXPECT_TRUE(reads(cugate::cold([](launch& on, stopwatch& watch) {
                       spin(500, on.stream());

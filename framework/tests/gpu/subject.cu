@@ -91,6 +91,16 @@ TEST(Subject, UsesUpItsInput) {
   }));
 }
 
+TEST(Subject, AllocatesAndUsesUpItsInput) {
+  double us = 2000;
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
+    void* scratch = nullptr;
+    CUGATE_CUDA_CALL(cudaMallocAsync(&scratch, 1024, on.stream()));
+    spin(std::exchange(us, 20), on.stream());
+    CUGATE_CUDA_CALL(cudaFreeAsync(scratch, on.stream()));
+  }));
+}
+
 TEST(Subject, IllegalAccess) {
   EXPECT_NO_REGRESSION(cugate::cold([](launch& on) { store<<<1, 1, 0, on.stream()>>>(nullptr); }));
 }

@@ -137,8 +137,9 @@ def test_delay_is_attributed_to_its_phase(fresh):
     }
 
 
-def test_synchronising_body_that_uses_up_its_input_is_pointed_to_reset(fresh):
-    fresh.run("UsesUpItsInput", CUGATE_STRICT=1)
+@pytest.mark.parametrize("body", ["UsesUpItsInput", "AllocatesAndUsesUpItsInput"])
+def test_body_that_waits_or_allocates_and_uses_up_its_input_is_pointed_to_reset(fresh, body):
+    fresh.run(body, CUGATE_STRICT=1)
     assert "restore it with .reset(" in fresh.output
 
 
