@@ -117,6 +117,8 @@ def time_the_sweep(bench: Bench, tries: int) -> None:
     recording = (bench.record("^Sweep", part) / len(part) for part in parts[::2])
     row_for_each_point("Recording a point of a cold sweep", recording)
     row_for_each_point("A new point in a strict run", (bench.gate_new_points(part) / len(part) for part in parts[1::2]))
+    again = (bench.record("^Sweep", part) / len(part) for part in parts[::2])
+    row_for_each_point("Recording a point again, unchanged", again)
     row_for_each_point(f"Gating a point of {count} under CTest", (bench.gate("sweep") / count for _ in range(tries)))
     row_for_each_point("The same in one process", (bench.seconds(bench.build / "sweep") / count for _ in range(tries)))
 

@@ -58,4 +58,12 @@ gpu_identity identify_gpu(int index) {
   return {name.data(), fingerprint({uuid.data(), uuid.size()}), multiprocessors};
 }
 
+void hold_gpu_driver() {
+  try {
+    call_driver("cuInit", 0U);
+  } catch (const no_gpu&) {
+    return;  // each process that needs one says so
+  }
+}
+
 }  // namespace cugate::core

@@ -34,4 +34,8 @@ class no_gpu : public input_error {
 /// Asks the driver, for a program that does not link CUDA. It creates no context. Throws no_gpu.
 gpu_identity identify_gpu(int index);
 
+/// The driver takes 0.15 s to set a GPU up for the first process that uses it, and to tear that down after the last.
+/// This makes us such a process for good, without a context, so that those we start are spared it.
+void hold_gpu_driver();
+
 }  // namespace cugate::core

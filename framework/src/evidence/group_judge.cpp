@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "comparison/judge.hpp"
-
 namespace cugate::core {
 namespace {
 
@@ -14,6 +12,9 @@ constexpr std::size_t fewest_runs_after_failure = 3;
 constexpr std::size_t enough_failures_alone = 10;
 
 bool fails_on_evidence(const judged& item) { return item.verdict.fails && item.verdict.comparison; }
+
+// Such a run may become a baseline, and screening has not looked for other load on the GPU.
+bool is_uncompared(const judged& item) { return !item.result.runs().empty() && !item.verdict.comparison; }
 
 class group {
  public:
@@ -27,7 +28,7 @@ class group {
     std::vector<test_case> doubtful;
     for (const auto& test : tests) {
       const auto items = judge_.verdicts(first, test.id);
-      if (in_company && std::any_of(items.begin(), items.end(), [this](auto& item) { return is_doubtful(item); })) {
+      if (in_company && (judge_.is_doubtful(items) || std::any_of(items.begin(), items.end(), is_uncompared))) {
         doubtful.push_back(test);
         keep(first, test.id);
       } else {
@@ -73,12 +74,6 @@ class group {
     auto pool = judge_.pool_for(tests, std::move(options));
     pool.measure(pool.tests());
     return pool;
-  }
-
-  bool is_doubtful(const judged& item) const {
-    const auto& decided = item.verdict;
-    if (item.result.runs().empty() || decided.kind == outcome::pass) return false;
-    return decided.gating || !decided.comparison || wants_another_run(decided, 1, judge_.rules());
   }
 
   void confirm(evidence_pool& pool, const test_set& tests, std::size_t fewest_runs) {

@@ -7,6 +7,6 @@
 namespace cugate::core {
 
 /// What runs the tests of a target in fresh processes.
-std::unique_ptr<run_source> source_of(const inventory& target, const settings& given, const worker_options& how);
+std::unique_ptr<run_source> source_of(const inventory& target, const settings& given, worker_options how);
 
 }  // namespace cugate::core

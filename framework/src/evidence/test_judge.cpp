@@ -35,6 +35,14 @@ std::vector<judged> test_judge::verdicts(const evidence_pool& pool, const identi
   return items;
 }
 
+bool test_judge::is_doubtful(const std::vector<judged>& items) const {
+  return std::any_of(items.begin(), items.end(), [this](const judged& item) {
+    const auto& decided = item.verdict;
+    if (item.result.runs().empty() || decided.kind == outcome::pass) return false;
+    return (decided.gating && decided.comparison) || wants_another_run(decided, 1, rules());
+  });
+}
+
 void test_judge::confirm(evidence_pool& pool, const test_set& tests, std::size_t fewest_runs) {
   const auto where = [&](const test_set& among, const auto& wants) {
     test_set found;

@@ -24,6 +24,8 @@ class test_judge {
   evidence_pool pool_for(const std::vector<test_case>& tests, worker_options options) const;
   /// The verdicts on what the pool holds so far.
   std::vector<judged> verdicts(const evidence_pool& pool, const identity& test);
+  /// Whether a test's first run, taken among other tests, is too weak for its verdicts to stand.
+  bool is_doubtful(const std::vector<judged>& items) const;
   /// For tests that have had one run, and are to have at least `fewest_runs`. All that want another share its process.
   void confirm(evidence_pool& pool, const test_set& tests, std::size_t fewest_runs = 1);
   /// Adds verdicts for what the test should have measured, and for `whole` if nothing else says how it ended.

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "evidence/gpu_access.hpp"
 #include "formats/inputs.hpp"
 #include "formats/inventory_file.hpp"
 #include "formats/worker_journal.hpp"
@@ -99,6 +100,8 @@ worker_source::report worker_source::run(const std::vector<test_case>& tests, mo
   if (options_.on_progress) call.meanwhile = [&] { options_.on_progress(journal.tests_finished()); };
   // The worker's own watchdog and its limit on waiting for the GPU come first; this is for when they cannot.
   call.timeout = std::chrono::hours(1) + given_.timeout * static_cast<long>(tests.size() + 1);
+  // Beside the first worker's own start, so that it adds no time.
+  if (options_.uses_gpu && !driver_.valid()) driver_ = std::async(std::launch::async, hold_gpu_driver);
   const auto ended = run_process(call);
   if (deferred_signals::is_pending()) throw interrupted();
 

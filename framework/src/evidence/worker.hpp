@@ -1,6 +1,7 @@
 // A test executable as a source of runs. Started as a worker, it measures and writes results, and judges nothing.
 #pragma once
 
+#include <future>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,7 @@ struct worker_options {
   bool must_end_well = false;
   /// Only runs that pass will be kept, so the check for another process on the GPU is saved.
   bool screening = false;
+  bool uses_gpu = false;
   std::optional<revision> measured;  // or else each process asks git
   std::optional<std::size_t> gpu;    // an index among the visible ones
   /// Is told now and then how many tests a process has finished.
@@ -71,6 +73,7 @@ class worker_source final : public run_source {
   std::vector<std::string> program_;
   worker_options options_;
   unsigned processes_ = 0;
+  std::future<void> driver_;
 };
 
 }  // namespace cugate::core

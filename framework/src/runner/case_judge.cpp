@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "backend/gpu_services.hpp"
-#include "comparison/judge.hpp"
 
 namespace cugate::core {
 
@@ -15,11 +14,19 @@ case_judge::case_judge(const session& tests, std::vector<std::string> program, s
       tests_(tests),
       program_(std::move(program)) {}
 
-std::vector<judged> case_judge::judge(const case_record& record, registered measured) {
+std::optional<std::vector<judged>> case_judge::judge(const case_record& record, registered measured,
+                                                     bool unless_doubtful) {
   auto& results = measured.results;
-  // Load cannot make a run pass, so the check is saved for runs that do not.
-  const auto passes = [this](const result& one) { return judge_one(one).verdict.kind == outcome::pass; };
-  if (!std::all_of(results.begin(), results.end(), passes)) tests_.check_load(results);
+  std::vector<judged> first;
+  first.reserve(results.size());
+  for (const auto& one : results) first.push_back(judge_one(one));
+  if (unless_doubtful && is_doubtful(first)) return std::nullopt;
+  const auto passes = [](const judged& item) { return item.verdict.kind == outcome::pass; };
+  if (!std::all_of(first.begin(), first.end(), passes)) {
+    tests_.check_load(results);  // load cannot make a run pass
+  } else if (!measured.wants_counters) {
+    return complete(std::move(first), record.whole());
+  }
   for (auto& one : results) one.wants_counters = measured.wants_counters;
   auto pool = pool_for({record.test()}, {});
   pool.add(record.test().id, std::move(results));
@@ -27,14 +34,9 @@ std::vector<judged> case_judge::judge(const case_record& record, registered meas
   return complete(verdicts(pool, record.test().id), record.whole());
 }
 
-bool case_judge::is_in_doubt(const std::vector<result>& results) {
-  return std::any_of(results.begin(), results.end(), [this](const result& one) {
-    return !one.runs().empty() && wants_another_run(judge_one(one).verdict, 1, rules());
-  });
-}
-
 std::unique_ptr<run_source> case_judge::source(worker_options options) const {
   options.measured = tests_.measured();
+  options.uses_gpu = tests_.target.gpu != nullptr;
   return std::make_unique<worker_source>(tests_.given, program_, std::move(options));
 }
 

@@ -14,10 +14,8 @@ class case_judge final : public test_judge {
   /// `program` is the command line that starts this executable again.
   case_judge(const session& tests, std::vector<std::string> program, std::optional<fs::path> slice_cache);
 
-  /// For a test that has run in this process.
-  std::vector<judged> judge(const case_record& record, registered measured);
-  /// Whether judge() would start further processes to confirm these.
-  bool is_in_doubt(const std::vector<result>& results);
+  /// For a test that has run in this process. With `unless_doubtful`, one that is to start afresh gets no verdicts.
+  std::optional<std::vector<judged>> judge(const case_record& record, registered measured, bool unless_doubtful);
 
  private:
   std::unique_ptr<run_source> source(worker_options options) const override;

@@ -79,11 +79,11 @@ class gate final : public role {
     auto measured = tests_.finish(ending);
     const auto& record = *tests_.latest();
     std::vector<detail::finding> findings;
-    if (shares_confirmation_ && judge_.is_in_doubt(measured.results)) {
+    if (auto items = judge_.judge(record, std::move(measured), shares_confirmation_)) {
+      findings = conclude(record, std::move(*items), ending);
+    } else {
       in_doubt_.push_back(record);
       findings.push_back({false, "", 0, "cugate: it needs more runs, and is judged after the last test"});
-    } else {
-      findings = conclude(record, judge_.judge(record, std::move(measured)), ending);
     }
     tests_.resume();
     return findings;
@@ -173,8 +173,8 @@ class gate final : public role {
     const auto answers = judge_group(judge_, wholes, in_doubt);
     std::vector<detail::finding> findings;
     for (std::size_t i = 0; i < records.size(); ++i) {
-      const auto seconds = is_group() || in_doubt ? std::optional(answers[i].seconds) : std::nullopt;
-      for (auto& found : conclude(records[i], answers[i].items, {}, seconds)) findings.push_back(std::move(found));
+      for (auto& found : conclude(records[i], answers[i].items, {}, answers[i].seconds))
+        findings.push_back(std::move(found));
     }
     print_findings(std::move(findings));
     tests_.resume();

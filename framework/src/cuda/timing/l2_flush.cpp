@@ -22,6 +22,7 @@ std::size_t bytes_for(flush kind) {
 
 }  // namespace
 
+// Keeping the buffer for the next test would save 0.5 ms, but a test's free memory would then depend on its neighbours.
 l2_flush::l2_flush(flush kind) : kind_(kind), bytes_(bytes_for(kind)) {
   try {
     buffer_ = make_device_block(bytes_);
