@@ -2,7 +2,7 @@
 """Print what the gate costs on this card, and check that a sweep fails on exactly three planted regressions.
 
 It takes a Release build of perf_tests/benchmark/speed, and records its own baselines there. On an H100 it takes
-about eight minutes.
+about seven minutes.
 
     cmake -S perf_tests/benchmark/speed -B build-speed -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=<cugate>
     cmake --build build-speed
