@@ -55,7 +55,7 @@ void compare(lines& found, const profile& before, const profile& now) {
                          : earlier == nullptr ? lines{"new, takes " + duration_text(later->time_us)}
                                               : kernel_differences(*earlier, *later);
     if (!changes.empty())
-      found.push_back(formatted("{}: {}", (later != nullptr ? later : earlier)->name, join(changes, ", ")));
+      found.push_back(formatted("{}: {}", (later != nullptr ? later : earlier)->title(), join(changes, ", ")));
   }
   for (const auto& [kind, calls] : before.calls) compare(found, kind, calls, value_in(now.calls, kind).value_or(calls));
 }

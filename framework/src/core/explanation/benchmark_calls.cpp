@@ -73,7 +73,8 @@ std::optional<profile> benchmark_profile(std::vector<traced_call> calls, const p
   const auto is_unlike = [last = work_in(calls.back())](const traced_call& call) { return work_in(call) != last; };
   calls.erase(std::remove_if(calls.begin(), calls.end(), is_unlike), calls.end());
   if (calls.size() > 1) calls.erase(calls.begin());
-  return profile_of(calls, [&trace](const activity& launch) {
+  return profile_of(calls, [&trace](const std::vector<const activity*>& launches) {
+    const auto& launch = *launches.front();
     auto kernel = kernel_of(launch);
     if (const auto hash = trace.code.find(launch.name); hash != trace.code.end()) kernel.code = hash->second;
     return kernel;

@@ -113,7 +113,7 @@ part replaced_part(const std::vector<const kernel_profile*>& gone, const std::ve
 }
 
 part kernel_part(const kernel_profile& before, const kernel_profile& now) {
-  part kernel{now.name, before.time_us, now.time_us};
+  part kernel{now.title(), before.time_us, now.time_us};
   if (kernel.grew()) kernel.causes = kernel_causes(before, now);
   if (!before.code.empty() && !now.code.empty() && before.code != now.code) kernel.recompiled_kernel = now.name;
   if (base_name(before.name) == base_name(now.name)) return kernel;
@@ -129,9 +129,10 @@ std::vector<part> device_parts(const sides& both) {
   std::vector<part> parts;
   std::vector<const kernel_profile*> gone;
   std::vector<const kernel_profile*> added;
-  for (const auto& [before, now] : match_kernels(both.before, both.now)) {
-    if (before == nullptr) added.push_back(now);
-    if (now == nullptr) gone.push_back(before);
+  const auto pairs = match_kernels(both.before, both.now);
+  for (const auto& [before, now] : pairs) {
+    if (before == nullptr) added.push_back(now.get());
+    if (now == nullptr) gone.push_back(before.get());
     if (before != nullptr && now != nullptr) parts.push_back(kernel_part(*before, *now));
   }
   if (!gone.empty() || !added.empty()) parts.push_back(replaced_part(gone, added));

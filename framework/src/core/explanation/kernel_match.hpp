@@ -1,15 +1,17 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/model/profile.hpp"
 
 namespace cugate::core {
 
-/// Points into the two profiles. `before` is null for a new kernel, and `now` for one that is gone.
+/// Points into the two profiles, or to the sum of several entries where a kernel's ranges differ between them. `before`
+/// is null for a new kernel, and `now` for one that is gone.
 struct kernel_pair {
-  const kernel_profile* before = nullptr;
-  const kernel_profile* now = nullptr;
+  std::shared_ptr<const kernel_profile> before;
+  std::shared_ptr<const kernel_profile> now;
 };
 
 /// Every kernel of either profile, once: those of `now` in their order, then those that are gone. It follows a kernel

@@ -54,6 +54,59 @@ void keep_last_iterations(traced_call& call) {
   call.records = std::move(kept);
 }
 
+// For each key that a record has, and for each call, the time of those records.
+template <class KeyOf>
+auto sums_by(const std::vector<traced_call>& calls, KeyOf key_of) {
+  std::map<typename std::invoke_result_t<KeyOf, const activity&>::value_type, std::vector<double>> sums;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    for (const auto& record : calls[i].records) {
+      if (const auto key = key_of(record)) sums.try_emplace(*key, calls.size()).first->second[i] += record.us();
+    }
+  }
+  return sums;
+}
+
+using launch_site = std::pair<std::string_view, std::string_view>;
+
+std::optional<launch_site> site_of(const activity& record) {
+  if (record.what != activity::kind::kernel) return std::nullopt;
+  return launch_site(record.name, record.range);
+}
+
+struct site_launches {
+  std::vector<const activity*> launches;
+  std::vector<std::size_t> ordinals;
+};
+
+// In the order of the host's calls, which side by side is not that of the starts.
+std::vector<site_launches> launches_by_site(const traced_call& call) {
+  std::vector<const activity*> launches;
+  for (const auto& record : call.records) {
+    if (site_of(record)) launches.push_back(&record);
+  }
+  std::stable_sort(launches.begin(), launches.end(), [](auto* a, auto* b) { return a->step < b->step; });
+  std::vector<site_launches> sites;
+  std::map<launch_site, std::size_t> places;
+  std::map<std::string_view, std::size_t> launched;
+  for (const auto* launch : launches) {
+    const auto [place, is_new] = places.try_emplace(*site_of(*launch), sites.size());
+    auto& site = is_new ? sites.emplace_back() : sites[place->second];
+    site.launches.push_back(launch);
+    site.ordinals.push_back(launched[launch->name]++);
+  }
+  return sites;
+}
+
+void name_kernels(std::vector<kernel_profile>& kernels) {
+  std::vector<std::string> symbols;
+  std::map<std::string, std::size_t> places;
+  for (const auto& kernel : kernels) {
+    if (places.try_emplace(kernel.symbol, symbols.size()).second) symbols.push_back(kernel.symbol);
+  }
+  const auto names = readable_names(symbols);
+  for (auto& kernel : kernels) kernel.name = names[places.at(kernel.symbol)];
+}
+
 }  // namespace
 
 void assign_records(std::vector<activity> records, std::vector<traced_call>& calls) {
@@ -85,11 +138,9 @@ double busy_us(const traced_call& call) {
   return static_cast<double>(busy) / 1e3;
 }
 
-std::vector<double> kernel_times(const std::vector<traced_call>& calls, const std::string& symbol) {
-  return for_each_call(calls, [&symbol](const traced_call& call) {
-    double us = 0;
-    for (const auto& record : call.records) us += record.name == symbol ? record.us() : 0;
-    return us;
+std::map<std::string_view, std::vector<double>> kernel_times(const std::vector<traced_call>& calls) {
+  return sums_by(calls, [](const activity& record) {
+    return record.what == activity::kind::kernel ? std::optional<std::string_view>(record.name) : std::nullopt;
   });
 }
 
@@ -104,8 +155,7 @@ kernel_profile kernel_of(const activity& launch) {
   return kernel;
 }
 
-profile profile_of(const std::vector<traced_call>& calls,
-                   const std::function<kernel_profile(const activity&)>& describe) {
+profile profile_of(const std::vector<traced_call>& calls, const kernel_describer& describe) {
   const auto& call = calls.back();
   profile seen{{}, call.calls, typical_timeline(calls)};
   const auto number_of = [&call](activity::kind what) {
@@ -116,21 +166,17 @@ profile profile_of(const std::vector<traced_call>& calls,
   seen.calls["copies"] = number_of(activity::kind::copy);
   seen.calls["memsets"] = number_of(activity::kind::memset);
 
-  std::vector<std::string> symbols;
-  for (const auto& record : call.records) {
-    if (record.what != activity::kind::kernel) continue;
-    const auto at = static_cast<std::size_t>(std::find(symbols.begin(), symbols.end(), record.name) - symbols.begin());
-    if (at == symbols.size()) {
-      symbols.push_back(record.name);
-      seen.kernels.push_back(describe(record));
-      seen.kernels.back().time_us = median(kernel_times(calls, record.name));
-    }
-    ++seen.kernels[at].launches;
-    seen.kernels[at].threads +=
-        record.grid[0] * record.grid[1] * record.grid[2] * record.block[0] * record.block[1] * record.block[2];
+  const auto times = sums_by(calls, site_of);
+  for (const auto& [launches, ordinals] : launches_by_site(call)) {
+    auto& kernel = seen.kernels.emplace_back(describe(launches));
+    kernel.range = launches.front()->range;
+    kernel.ordinals = ordinals;
+    kernel.launches = static_cast<std::int64_t>(launches.size());
+    kernel.time_us = median(times.at(*site_of(*launches.front())));
+    for (const auto* one : launches)
+      kernel.threads += one->grid[0] * one->grid[1] * one->grid[2] * one->block[0] * one->block[1] * one->block[2];
   }
-  const auto names = readable_names(symbols);
-  for (std::size_t i = 0; i < names.size(); ++i) seen.kernels[i].name = names[i];
+  name_kernels(seen.kernels);
   return seen;
 }
 

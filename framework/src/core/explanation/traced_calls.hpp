@@ -19,14 +19,15 @@ void assign_records(std::vector<activity> records, std::vector<traced_call>& cal
 
 /// How long any kernel, copy or memset was running.
 double busy_us(const traced_call& call);
-/// For each call, the time of all launches of one kernel.
-std::vector<double> kernel_times(const std::vector<traced_call>& calls, const std::string& symbol);
+/// By each kernel's symbol, which points into `calls`, and for each call: the time of all its launches.
+std::map<std::string_view, std::vector<double>> kernel_times(const std::vector<traced_call>& calls);
 
 /// The shape and resources that a launch's own record gives.
 kernel_profile kernel_of(const activity& launch);
-/// The last call's kernels, which `describe` makes of their first launches, with the median times of all the calls.
-profile profile_of(const std::vector<traced_call>& calls,
-                   const std::function<kernel_profile(const activity&)>& describe);
+/// Is given all launches of one kernel within one range, in the order in which they were made.
+using kernel_describer = std::function<kernel_profile(const std::vector<const activity*>&)>;
+/// The last call's kernels, with the median times of all the calls.
+profile profile_of(const std::vector<traced_call>& calls, const kernel_describer& describe);
 
 template <class Read>
 std::vector<double> for_each_call(const std::vector<traced_call>& calls, Read read) {

@@ -31,6 +31,8 @@ struct activity {
 
   std::int64_t step = 0;         // the call of the driver that queued it; the numbers rise with each call
   std::uint64_t graph_node = 0;  // if it is a node of a graph
+  std::int64_t stream = 0;
+  std::string range{};  // see account.hpp
 
   double us() const { return static_cast<double>(end_ns - start_ns) / 1e3; }
   /// CUPTI gives zeros for a time that it could not collect.

@@ -21,8 +21,9 @@ struct assertion {
   std::optional<double> host_growth_us;  // and by this much
   std::optional<std::string> advisory;   // why it does not gate
   bool each_kernel = false;
+  bool each_range = false;
 
-  auto fields() const { return std::tie(tolerance, host_factor, host_growth_us, advisory, each_kernel); }
+  auto fields() const { return std::tie(tolerance, host_factor, host_growth_us, advisory, each_kernel, each_range); }
   bool operator==(const assertion& other) const { return fields() == other.fields(); }
 };
 

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/model/account.hpp"
+
 namespace cugate::core {
 
 /// A kernel's hardware counts. Instructions, accesses and requests are counted once for each warp.
@@ -69,8 +71,8 @@ struct hot_line {
   std::optional<double> ideal;
 };
 
-/// All launches of one kernel in one call of the body; the shape is that of the first. A version 1 file stops at
-/// local_bytes, and the later fields are zero or empty where they are not known.
+/// All launches of one kernel within one range in one call of the body; the shape is that of the first. A version 1
+/// file stops at local_bytes, and the later fields are zero or empty where they are not known.
 struct kernel_profile {
   std::string name;
   std::int64_t launches = 0;
@@ -89,7 +91,11 @@ struct kernel_profile {
   double instruction_noise = 0;      // the share by which instructions vary between calls, as in a kernel that spins
   std::vector<hot_line> lines{};     // for each count, the worst first
   std::string symbol{};              // the mangled name, which no file keeps
+  std::string range{};
+  std::vector<std::size_t> ordinals{};  // which of the call's launches of `symbol` these are, from 0; in no file
+  bool is_brief = false;                // a long step's baseline keeps only its times, shape, resources and hash
 
+  std::string title() const { return path_of(range, name); }
   bool has_counts() const { return counts.count(count::instructions) != 0; }
   double total(count of) const { return counts.count(of) != 0 ? counts.at(of) : 0; }
 };
@@ -105,13 +111,17 @@ struct timeline {
   double overlap_us = 0;  // what running side by side saves
 };
 
-/// Where the user's code makes a call.
+/// Where the user's code makes a call of the driver.
 struct caller {
-  std::string of;  // a key of profile::calls
+  std::string of;  // the key of profile::calls that counts it, if one does
   std::string function;
   std::string file;  // empty for host code built without -g
   std::int64_t line = 0;
   std::int64_t calls = 0;
+  std::string range{};
+  std::string name{};    // of the driver's function, or of the kernel that it launches
+  std::string callee{};  // the function of the runtime or of a library that the user's code calls for it
+  double time_us = 0;
 };
 
 struct profile {
@@ -119,6 +129,8 @@ struct profile {
   std::map<std::string, double> calls;  // launches, copies, memsets, allocations, synchronisations
   std::optional<core::timeline> timeline{};
   std::vector<caller> callers{};
+  std::optional<std::vector<cost>> costs{};  // older files have only the timeline
+  std::vector<span> spans{};                 // of a process that explains, and never in a baseline
 };
 
 struct cause {

@@ -24,6 +24,7 @@ enum class quantity_kind {
   sm_clock,
   device_time,
   kernel_time,
+  range_time,
   peak_memory,
   kept_memory,
   graph_memory,
@@ -105,7 +106,7 @@ struct quantity_traits {
 };
 
 /// A row for each quantity_kind, in its order.
-constexpr std::array<quantity_traits, 67> quantity_table = {{
+constexpr std::array<quantity_traits, 68> quantity_table = {{
     {"time", "time", "us", nature::timed, effect::fails},
     {"counter", "counter", "", nature::exact, effect::fails},
     {"limit", "limit", "us", nature::timed, effect::informs},
@@ -123,6 +124,7 @@ constexpr std::array<quantity_traits, 67> quantity_table = {{
     {"sm_clock", "SM clock", "MHz", nature::timed, effect::informs},
     {"device_time", "device time", "us", nature::timed, effect::depends},
     {"kernel_time", "kernel", "us", nature::timed, effect::depends},
+    {"range_time", "range", "us", nature::timed, effect::depends},
     {"peak_memory", "peak memory", "B", nature::exact, effect::fails, 5, 64 << 10},
     {"kept_memory", "memory kept by each call", "B", nature::exact, effect::fails, 5, 0},
     {"graph_memory", "graph memory", "B", nature::exact, effect::fails, 5, 64 << 10},

@@ -69,6 +69,7 @@ struct verdict {
   bool too_good = false;              // so much faster that the body may have lost some of its work
   std::vector<std::string> where;     // the parts of the call that account for a regression
   std::vector<cause> causes;          // the likeliest first
+  std::vector<account_row> account;
 
   /// Only where there is a comparison.
   const core::comparison& deciding() const { return decided_by ? others.at(*decided_by) : comparison.value(); }

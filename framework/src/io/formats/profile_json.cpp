@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "io/formats/account_json.hpp"
+
 namespace cugate::core {
 namespace {
 
@@ -63,6 +65,7 @@ json json_of(const kernel_profile& kernel, bool for_baseline) {
                  {"registers", kernel.registers},
                  {"shared_bytes", kernel.shared_bytes},
                  {"local_bytes", kernel.local_bytes}};
+  put(object, "range", kernel.range);
   put_unless_zero(object, "threads", static_cast<double>(kernel.threads));
   put_unless_zero(object, "resident_blocks", static_cast<double>(kernel.resident_blocks));
   put(object, "limiter", kernel.limiter);
@@ -86,7 +89,7 @@ std::array<std::int64_t, 3> read_shape(const field& list) {
 kernel_profile read_kernel(const field& object) {
   std::vector<std::string_view> keys = {"name",      "launches",     "time_us",           "grid",    "block",
                                         "registers", "shared_bytes", "local_bytes",       "threads", "resident_blocks",
-                                        "limiter",   "code",         "instruction_noise", "lines"};
+                                        "limiter",   "code",         "instruction_noise", "lines",   "range"};
   for (const auto& entry : count_names) keys.push_back(entry.second);
   object.allow_only(keys);
   kernel_profile kernel{object.at("name").text(),
@@ -104,6 +107,7 @@ kernel_profile read_kernel(const field& object) {
   for (const auto& [of, name] : count_names) {
     if (const auto total = object.optional_non_negative(name.data())) kernel.counts[of] = *total;
   }
+  kernel.range = object.text_or("range");
   kernel.instruction_noise = object.optional_non_negative("instruction_noise").value_or(0);
   for (const auto& hot : object.items_at("lines")) kernel.lines.push_back(read_line(hot));
   return kernel;
@@ -126,20 +130,6 @@ timeline read_timeline(const field& object) {
   return spent;
 }
 
-json json_of(const caller& site) {
-  json object = {{"of", site.of}, {"calls", site.calls}};
-  put(object, "function", site.function);
-  put(object, "file", site.file);
-  put_unless_zero(object, "line", static_cast<double>(site.line));
-  return object;
-}
-
-caller read_caller(const field& object) {
-  object.allow_only({"of", "calls", "function", "file", "line"});
-  return {object.at("of").text(), object.text_or("function"), object.text_or("file"), integer_or_zero(object, "line"),
-          object.at("calls").integer()};
-}
-
 }  // namespace
 
 json json_of(const profile& seen, bool for_baseline) {
@@ -147,17 +137,16 @@ json json_of(const profile& seen, bool for_baseline) {
   if (seen.timeline) object["timeline"] = json_of(*seen.timeline);
   object["kernels"] = json::array();
   for (const auto& kernel : seen.kernels) object["kernels"].push_back(json_of(kernel, for_baseline));
-  if (for_baseline) return object;
-  for (const auto& site : seen.callers) object["callers"].push_back(json_of(site));
+  write_parts(object, seen, for_baseline);
   return object;
 }
 
 profile read_profile(const field& object) {
-  object.allow_only({"calls", "timeline", "kernels", "callers"});
+  object.allow_only({"calls", "timeline", "kernels", "callers", "costs", "spans"});
   profile seen{{}, object.numbers_by_key("calls")};
   if (const auto spent = object.find("timeline")) seen.timeline = read_timeline(*spent);
   for (const auto& kernel : object.at("kernels").items()) seen.kernels.push_back(read_kernel(kernel));
-  for (const auto& site : object.items_at("callers")) seen.callers.push_back(read_caller(site));
+  read_parts(object, seen);
   return seen;
 }
 

@@ -9,6 +9,7 @@
 #include "core/comparison/ranking.hpp"
 #include "core/statistics/summary.hpp"
 #include "core/statistics/throughput.hpp"
+#include "io/formats/account_json.hpp"
 #include "io/formats/kernel_lines.hpp"
 #include "io/formats/model_json.hpp"
 #include "support/text.hpp"
@@ -108,6 +109,7 @@ void write_verdict(json& object, const judged& item) {
   if (decided.comparison) object["comparison"] = json_of(*decided.comparison);
   for (const auto& numbers : decided.others) object["quantities"].push_back(json_of_other(numbers));
   put(object, "where", decided.where);
+  for (const auto& row : decided.account) object["account"].push_back(json_of(row));
   for (const auto& found : decided.causes) {
     auto& written =
         object["causes"].emplace_back(json{{"kind", found.kind}, {"kernel", found.kernel}, {"text", found.text}});

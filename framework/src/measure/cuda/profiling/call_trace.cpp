@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <set>
 #include <thread>
 
 #include "core/explanation/traced_calls.hpp"
@@ -119,13 +118,10 @@ double leak_in(const std::vector<traced_call>& calls, const tracer& traced) {
 bool tells_enough(const std::vector<traced_call>& calls) {
   constexpr double resolution_us = 0.1;
   if (calls.back().records.size() <= 1) return true;
-  std::set<std::string> kernels;
-  for (const auto& record : calls.back().records) {
-    if (record.what == activity::kind::kernel) kernels.insert(record.name);
-  }
-  return calls.size() > fewest_calls && std::all_of(kernels.begin(), kernels.end(), [&](const std::string& symbol) {
-           return is_precise(kernel_times(calls, symbol), resolution_us);
-         });
+  if (calls.size() <= fewest_calls) return false;
+  const auto times = kernel_times(calls);
+  return std::all_of(times.begin(), times.end(),
+                     [](const auto& kernel) { return is_precise(kernel.second, resolution_us); });
 }
 
 // A graph's memory nodes make no call of the driver, which keeps their memory between launches and only sums it up.
@@ -173,11 +169,13 @@ call_trace trace_calls(const body_pass& pass, bool decides) {
   }
   found.peak_bytes = median(for_each_call(calls, [](const traced_call& call) { return call.peak_bytes; }));
   found.kept_bytes = leak_in(calls, traced);
-  found.profile = profile_of(calls, [&traced](const activity& launch) {
+  found.profile = profile_of(calls, [&traced](const std::vector<const activity*>& launches) {
+    const auto& launch = *launches.front();
     const auto function = traced.functions.find(launch.name);
     return resources_of(launch, function != traced.functions.end() ? function->second : nullptr);
   });
-  for (const auto& kernel : found.profile.kernels) found.kernel_us[kernel.name] = kernel_times(calls, kernel.symbol);
+  const auto times = kernel_times(calls);
+  for (const auto& kernel : found.profile.kernels) found.kernel_us[kernel.name] = times.at(kernel.symbol);
   if (calls.back().graph_launches > 0) found.graph_bytes = graph_bytes_of(pass);
   return found;
 }

@@ -58,8 +58,12 @@ std::vector<std::string> metrics_in(const Table& table) {
 
 double sum_for(const kernel_profile& kernel, const call_metrics& launches, const char* metric) {
   double sum = 0;
+  std::size_t ordinal = 0;
   for (const auto& launch : launches) {
-    if (launch.symbol == kernel.symbol && launch.values.count(metric) != 0) sum += launch.values.at(metric);
+    if (launch.symbol != kernel.symbol ||
+        !std::binary_search(kernel.ordinals.begin(), kernel.ordinals.end(), ordinal++))
+      continue;
+    if (launch.values.count(metric) != 0) sum += launch.values.at(metric);
   }
   return sum;
 }

@@ -1,0 +1,132 @@
+#include "io/formats/account_json.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cugate::core {
+namespace {
+
+struct cost_number {
+  const char* key;
+  double cost::*member;
+  int digits;
+};
+
+constexpr std::array<cost_number, 5> cost_numbers = {{
+    {"calls", &cost::calls, 17},
+    {"time_us", &cost::time_us, 4},
+    {"idle_us", &cost::idle_us, 4},
+    {"bytes", &cost::bytes, 5},
+    {"pageable_bytes", &cost::pageable_bytes, 5},
+}};
+
+json to_the_nanosecond(double us) { return json_number(std::round(us * 1e3) / 1e3); }
+
+part_kind read_part(const field& name) {
+  const auto* const found = std::find(part_names.begin(), part_names.end(), name.text());
+  if (found == part_names.end()) name.fail("no part of a call has this name");
+  return static_cast<part_kind>(found - part_names.begin());
+}
+
+template <class Placed>
+void write_place(json& object, const Placed& placed) {
+  put(object, "file", placed.file);
+  if (placed.line != 0) object["line"] = placed.line;
+}
+
+template <class Placed>
+void read_place(const field& object, Placed& placed) {
+  placed.range = object.text_or("range");
+  placed.name = object.text_or("name");
+  placed.callee = object.text_or("callee");
+  placed.file = object.text_or("file");
+  if (const auto line = object.find("line")) placed.line = line->integer();
+}
+
+json json_of_cost(const cost& spent, bool for_baseline) {
+  json object = {{"kind", name_of(spent.kind)}};
+  put(object, "range", spent.range);
+  put(object, "name", spent.name);
+  put(object, "callee", spent.callee);
+  for (const auto& [key, member, digits] : cost_numbers) {
+    if (spent.*member != 0) object[key] = json_number(spent.*member, digits);
+  }
+  if (for_baseline) return object;
+  put(object, "called_from", spent.called_from);
+  write_place(object, spent);
+  return object;
+}
+
+cost read_cost(const field& object) {
+  std::vector<std::string_view> keys = {"kind", "range", "name", "callee", "called_from", "file", "line"};
+  cost spent{read_part(object.at("kind"))};
+  for (const auto& number : cost_numbers) {
+    keys.emplace_back(number.key);
+    spent.*number.member = object.optional_non_negative(number.key).value_or(0);
+  }
+  object.allow_only(keys);
+  spent.called_from = object.text_or("called_from");
+  read_place(object, spent);
+  return spent;
+}
+
+json json_of_caller(const caller& site, bool for_baseline) {
+  json object = {{"of", site.of}, {"calls", site.calls}};
+  put(object, "range", site.range);
+  put(object, "name", site.name);
+  put(object, "function", site.function);
+  if (for_baseline) return object;
+  put(object, "callee", site.callee);
+  if (site.time_us != 0) object["time_us"] = to_the_nanosecond(site.time_us);
+  write_place(object, site);
+  return object;
+}
+
+caller read_caller(const field& object) {
+  object.allow_only({"of", "calls", "range", "name", "function", "callee", "time_us", "file", "line"});
+  caller site{object.at("of").text(), object.text_or("function"), "", 0, object.at("calls").integer()};
+  site.time_us = object.optional_non_negative("time_us").value_or(0);
+  read_place(object, site);
+  return site;
+}
+
+span read_span(const field& row) {
+  const auto cells = row.items();
+  if (cells.size() != 6) row.fail("expected a kind, a range, a name, a lane, a start and an end");
+  return {read_part(cells[0]), cells[1].text(),   cells[2].text(),
+          cells[3].integer(),  cells[4].number(), cells[5].number()};
+}
+
+}  // namespace
+
+void write_parts(json& object, const profile& seen, bool for_baseline) {
+  if (seen.costs) {
+    auto& costs = object["costs"] = json::array();
+    for (const auto& spent : *seen.costs) costs.push_back(json_of_cost(spent, for_baseline));
+  }
+  for (const auto& site : seen.callers) object["callers"].push_back(json_of_caller(site, for_baseline));
+  if (for_baseline || seen.spans.empty()) return;
+  auto& spans = object["spans"];
+  for (const auto& one : seen.spans) {
+    spans.push_back(json::array({name_of(one.kind), one.range, one.name, one.lane, to_the_nanosecond(one.start_us),
+                                 to_the_nanosecond(one.end_us)}));
+  }
+}
+
+void read_parts(const field& object, profile& seen) {
+  if (object.find("costs")) seen.costs.emplace();
+  for (const auto& spent : object.items_at("costs")) seen.costs->push_back(read_cost(spent));
+  for (const auto& site : object.items_at("callers")) seen.callers.push_back(read_caller(site));
+  for (const auto& row : object.items_at("spans")) seen.spans.push_back(read_span(row));
+}
+
+json json_of(const account_row& row) {
+  return {{"kind", name_of(row.kind)},
+          {"range", row.range},
+          {"name", row.name},
+          {"before_us", to_the_nanosecond(row.before_us)},
+          {"now_us", to_the_nanosecond(row.now_us)},
+          {"guilty", row.guilty}};
+}
+
+}  // namespace cugate::core
