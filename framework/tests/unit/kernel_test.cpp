@@ -1,10 +1,10 @@
 // Kernel checks: the classes from recorded disassembly, the rules, and which kernel continues which.
 #include <gtest/gtest.h>
 
-#include "core/comparison/kernel_losses.hpp"
 #include "core/comparison/kernel_rules.hpp"
 #include "core/comparison/kernel_succession.hpp"
 #include "core/machine_code/classes.hpp"
+#include "core/machine_code/kernel_losses.hpp"
 #include "core/machine_code/occupancy.hpp"
 #include "io/binaries/kernel_labels.hpp"
 #include "io/formats/baseline_file.hpp"

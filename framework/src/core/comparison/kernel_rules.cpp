@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/comparison/kernel_losses.hpp"
 #include "core/comparison/kernel_succession.hpp"
+#include "core/machine_code/kernel_losses.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {

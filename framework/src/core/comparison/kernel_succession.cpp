@@ -6,8 +6,8 @@
 #include <set>
 #include <tuple>
 
-#include "core/comparison/kernel_change.hpp"
 #include "core/explanation/kernel_names.hpp"
+#include "core/machine_code/kernel_change.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {

@@ -128,7 +128,7 @@ constexpr std::array<quantity_traits, 68> quantity_table = {{
     {"peak_memory", "peak memory", "B", nature::exact, effect::fails, 5, 64 << 10},
     {"kept_memory", "memory kept by each call", "B", nature::exact, effect::fails, 5, 0},
     {"graph_memory", "graph memory", "B", nature::exact, effect::fails, 5, 64 << 10},
-    // core/comparison/kernel_losses.cpp says which changes of these fail.
+    // core/machine_code/kernel_losses.cpp says which changes of these fail.
     {"registers", "registers", "registers", nature::exact, effect::fails},
     {"stack_bytes", "stack", "B", nature::exact, effect::informs},
     {"recursion", "recursion", "", nature::exact, effect::informs},

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/comparison/kernel_losses.hpp"
+#include "core/machine_code/kernel_losses.hpp"
 #include "io/formats/model_json.hpp"
 #include "support/text.hpp"
 

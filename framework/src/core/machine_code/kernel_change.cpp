@@ -1,4 +1,4 @@
-#include "core/comparison/kernel_change.hpp"
+#include "core/machine_code/kernel_change.hpp"
 
 #include <algorithm>
 

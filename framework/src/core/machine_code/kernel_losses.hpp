@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/comparison/kernel_change.hpp"
+#include "core/machine_code/kernel_change.hpp"
 
 namespace cugate::core {
 

@@ -1,4 +1,4 @@
-#include "core/comparison/kernel_losses.hpp"
+#include "core/machine_code/kernel_losses.hpp"
 
 #include <algorithm>
 #include <array>
