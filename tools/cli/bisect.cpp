@@ -13,6 +13,7 @@
 namespace cugate::cli {
 
 struct bisect_options : bisect_request {
+  benchmark_options command;
   std::string tolerance;
 };
 
@@ -31,10 +32,10 @@ void print_start(const bisection& run, const bisect_start& found, const bisect_o
   for (const auto& setting : found.left_to_commits) {
     say(formatted(
         "Each commit has its own default for {0}, since that changed. {1} has {0}={2}, which no command line set.",
-        setting.name, options.build.folder, setting.in_head));
+        setting.name, options.tree.folder, setting.in_head));
   }
   if (!found.unexplained_settings.empty())
-    say(formatted("Each commit has these from the cache of {}: {}", options.build.folder,
+    say(formatted("Each commit has these from the cache of {}: {}", options.tree.folder,
                   join(found.unexplained_settings, ", ")));
   say(formatted("{} against {}:", short_commit(run.bad()), short_commit(run.good().commit)));
   for (const auto& item : found.compared) say("  " + verdict_line(item));
@@ -97,7 +98,15 @@ void print_steps(const bisection& run, const commit_change& whole, const found_s
 }  // namespace
 
 int bisect(const bisect_options& options, const core::settings& given) {
-  bisection run(options, with_tolerance(given, options.tolerance));
+  bisect_request request = options;
+  if (options.command.format == kernels_kind)
+    throw input_error("bisect follows a time, and --format kernels has none; use cugate ab");
+  if (options.command.is_given()) {
+    request.benchmark = options.command.as_target();
+  } else if (options.tree.folder.empty() || options.only.empty()) {
+    throw input_error("give --test-dir and --tests-regex, or --benchmark and its command");
+  }
+  bisection run(request, with_tolerance(given, options.tolerance));
   if (run.good().is_earlier) {
     say(formatted("{} is not an ancestor of {}, so the search starts where they part: {}", options.good, options.bad,
                   described_commit(run.repository(), run.good().commit)));
@@ -113,10 +122,12 @@ int bisect(const bisect_options& options, const core::settings& given) {
 void add_bisect(command_line& line) {
   auto [sub, options] = line.add("bisect", "Find the commit that made a test slower",
                                  "--test-dir build --good v1.0 -R Sort.Keys", bisect);
-  add_build(sub, options.build)->required();
+  auto* build = add_build(sub, options.tree);
+  add_command(sub, options.command, add_benchmark(sub, options.command))->excludes(build);
+  add_revision_options(sub, options);
   sub.add_option("--good", options.good, "A git revision at which the test was fast")->required();
   sub.add_option("--bad", options.bad, "One at which it is slow")->capture_default_str();
-  add_tests_filter(sub, options.only)->required();
+  add_tests_filter(sub, options.only);
   add_tolerance(sub, options.tolerance);
 }
 

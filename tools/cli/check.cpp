@@ -20,10 +20,12 @@ int check(const check_options& options, const settings& read) {
   auto given = with_tolerance(read, options.tolerance);
   given.policy.complete = options.complete;
   if (!options.against.empty()) given.against = options.against;
-  if (options.benchmark.name.empty())
+  if (!options.benchmark.is_given())
     return publish(check_results(options.input, options.baselines, given), options.output);
-  const auto tree = options.benchmark.as_tree(options.input.paths, options.baselines);
-  return publish(check_benchmark(tree, options.input.only, given), options.output);
+  auto benchmark = options.benchmark;
+  benchmark.command = options.input.paths;
+  benchmark.baselines = options.baselines;
+  return publish(check_benchmark(bare_tree(benchmark.as_target()), options.input.only, given), options.output);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "drive/project/build_tree.hpp"
+#include "drive/revisions/revision_options.hpp"
 #include "drive/upkeep/baseline_writer.hpp"
 #include "drive/upkeep/stored_results.hpp"
 #include "io/settings/settings.hpp"
@@ -35,10 +36,14 @@ struct benchmark_options {
   std::string name;
   std::string format;
   bool host = false;
+  std::vector<std::string> command;
+  std::string baselines;
 
-  build_tree as_tree(const std::vector<std::string>& command, const std::string& baselines) const {
-    return bare_tree({name, format, command, "", baselines, !host && format != kernels_kind});
-  }
+  bool is_given() const { return !name.empty(); }
+  /// It runs in the working directory.
+  target as_target() const;
+  /// The benchmark's tree, or else that build tree, brought up to date. Throws input_error if there is neither.
+  build_tree tree_or(const build_options& build) const;
 };
 
 class command_line {
@@ -89,8 +94,15 @@ void add_tolerance(CLI::App& sub, std::string& tolerance);
 void add_input(CLI::App& sub, input_options& input);
 void add_output(CLI::App& sub, output_options& output);
 CLI::Option* add_write(CLI::App& sub, write_options& write);
+/// --benchmark and --host. They need a --format.
+CLI::Option* add_benchmark_name(CLI::App& sub, benchmark_options& benchmark);
 CLI::Option* add_benchmark(CLI::App& sub, benchmark_options& benchmark);
+/// What follows --, for the option `name`.
+CLI::Option* add_command(CLI::App& sub, benchmark_options& benchmark, CLI::Option* name);
+/// --build and --keep.
+std::vector<CLI::Option*> add_revision_options(CLI::App& sub, revision_options& revisions);
 void add_axes(CLI::App& sub, std::vector<std::string>& axes);
+/// All but its --format.
 void add_table(CLI::App& sub, table_options& table);
 
 void add_run(command_line& line);

@@ -1,5 +1,6 @@
 // Options that several commands have.
 #include "commands.hpp"
+#include "drive/project/cmake_build.hpp"
 #include "drive/sources/sources.hpp"
 #include "present/pivot.hpp"
 #include "show.hpp"
@@ -57,16 +58,43 @@ CLI::Option* add_write(CLI::App& sub, write_options& write) {
   return sub.add_option("--reason", write.reason, "Why the baseline moves; stored with each entry written");
 }
 
-CLI::Option* add_benchmark(CLI::App& sub, benchmark_options& benchmark) {
+target benchmark_options::as_target() const {
+  return {name, format, command, fs::current_path(), baselines, !host && format != kernels_kind};
+}
+
+build_tree benchmark_options::tree_or(const build_options& build) const {
+  if (!is_given() && build.folder.empty()) throw input_error("give --test-dir, or --benchmark and its command");
+  if (!is_given()) return read_current_build(build);
+  auto declared = as_target();
+  declared.axes = build.axes;
+  return bare_tree(std::move(declared));
+}
+
+CLI::Option* add_benchmark_name(CLI::App& sub, benchmark_options& benchmark) {
   auto* name = sub.add_option("--benchmark", benchmark.name, "Start the command that follows --, under this name");
   name->check([](const std::string& text) { return text.empty() ? "the name must not be empty" : ""; });
+  sub.add_flag("--host", benchmark.host, "That command needs no GPU")->needs(name);
+  return name;
+}
+
+CLI::Option* add_benchmark(CLI::App& sub, benchmark_options& benchmark) {
+  auto* name = add_benchmark_name(sub, benchmark);
   auto* format =
       sub.add_option("--format", benchmark.format, "The harness of that command, or kernels for binaries to check");
   auto formats = benchmark_formats();
   formats.emplace_back(kernels_kind);
   format->check(CLI::IsMember(formats))->needs(name);
-  sub.add_flag("--host", benchmark.host, "That command needs no GPU")->needs(name);
   return name->needs(format);
+}
+
+CLI::Option* add_command(CLI::App& sub, benchmark_options& benchmark, CLI::Option* name) {
+  return name->needs(sub.add_option("command", benchmark.command, "With --benchmark, what to start")->needs(name));
+}
+
+std::vector<CLI::Option*> add_revision_options(CLI::App& sub, revision_options& revisions) {
+  return {sub.add_option("--build", revisions.build, "A shell command that builds a revision in its checkout"),
+          sub.add_option("--keep", revisions.kept, "A file or folder of the working tree that each revision gets")
+              ->allow_extra_args(false)};
 }
 
 void add_axes(CLI::App& sub, std::vector<std::string>& axes) {
@@ -82,9 +110,6 @@ void add_table(CLI::App& sub, table_options& table) {
   sub.add_option("--across", table.across,
                  "The axis of the columns; by default a string axis, if there are several axes");
   sub.add_option("--relative-to", table.relative_to, "Show speed-ups over one value of an axis: variant=naive");
-  sub.add_option("--format", table.format, "How to write the tables")
-      ->check(CLI::IsMember({"text", "markdown", "csv"}))
-      ->capture_default_str();
 }
 
 }  // namespace cugate::cli

@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "drive/project/cmake_build.hpp"
 #include "drive/project/prune.hpp"
 #include "support/printable.hpp"
 #include "support/text.hpp"
@@ -11,17 +10,17 @@ namespace {
 
 struct prune_options : prune_request {
   build_options build;
-  std::string baselines;
+  benchmark_options benchmark;  // its baselines are also those to choose from by name
 };
 
 int prune(const prune_options& options, const settings& given) {
-  if (options.build.folder.empty()) {
-    if (options.baselines.empty() || !options.chooses())
-      throw input_error("give --test-dir to remove orphans, or --baselines with --only or --device");
-    require_folder(options.baselines, "--baselines");
-  }
-  const auto done = options.build.folder.empty() ? prune_chosen(options.baselines, options)
-                                                 : prune_orphans(read_current_build(options.build), options, given);
+  const auto& baselines = options.benchmark.baselines;
+  const bool seeks_orphans = options.benchmark.is_given() || !options.build.folder.empty();
+  if (!seeks_orphans && (baselines.empty() || !options.chooses()))
+    throw input_error("give --test-dir or --benchmark to remove orphans, or --baselines with --only or --device");
+  if (options.build.folder.empty()) require_folder(baselines, "--baselines");
+  const auto done = seeks_orphans ? prune_orphans(options.benchmark.tree_or(options.build), options, given)
+                                  : prune_chosen(baselines, options);
   for (const auto& why : done.kept) std::cout << printable("kept     " + why) << '\n';
   for (const auto& [name, device] : done.removed)
     std::cout << printable(formatted("removed  {} on {}", name, device)) << '\n';
@@ -35,7 +34,8 @@ void add_prune(command_line& line) {
   auto [sub, options] = line.add("prune", "Remove the baselines of tests that are gone, or those chosen by name",
                                  "--test-dir build", prune);
   auto* build = add_build(sub, options.build);
-  add_baselines(sub, options.baselines)->excludes(build);
+  auto* baselines = add_baselines(sub, options.benchmark.baselines)->excludes(build);
+  add_command(sub, options.benchmark, add_benchmark(sub, options.benchmark))->excludes(build)->needs(baselines);
   add_only(sub, options.only);
   sub.add_option("--device", options.device, "Only devices whose name this regular expression matches");
 }

@@ -2,7 +2,6 @@
 
 #include "commands.hpp"
 #include "drive/gate/record.hpp"
-#include "drive/project/cmake_build.hpp"
 #include "present/write_text.hpp"
 #include "support/printable.hpp"
 #include "support/text.hpp"
@@ -13,15 +12,10 @@ namespace {
 struct record_options : record_request {
   build_options build;
   benchmark_options benchmark;
-  std::vector<std::string> command;
-  std::string baselines;
 };
 
 int record_command(const record_options& options, const settings& given) {
-  if (options.build.folder.empty() && options.command.empty())
-    throw input_error("give --test-dir, or --benchmark and its command");
-  const auto tree = options.command.empty() ? read_current_build(options.build)
-                                            : options.benchmark.as_tree(options.command, options.baselines);
+  const auto tree = options.benchmark.tree_or(options.build);
   const auto print = [&tree](const recording& done) {
     for (const auto& device : done.local_devices) {
       std::cout << printable(formatted("No baseline is checked in for {}, so one is recorded in {}.", device,
@@ -41,9 +35,8 @@ void add_record(command_line& line) {
   auto [sub, options] = line.add("record", "Measure in fresh processes, and write the baselines that changed",
                                  "--test-dir build -R Sort --reason 'onesweep for small keys'", record_command);
   auto* build = add_build(sub, options.build);
-  auto* benchmark = add_benchmark(sub, options.benchmark)->excludes(build);
-  benchmark->needs(add_baselines(sub, options.baselines)->needs(benchmark));
-  benchmark->needs(sub.add_option("command", options.command, "With --benchmark, what to start")->needs(benchmark));
+  auto* benchmark = add_command(sub, options.benchmark, add_benchmark(sub, options.benchmark))->excludes(build);
+  benchmark->needs(add_baselines(sub, options.benchmark.baselines)->needs(benchmark));
   add_tests_filter(sub, options.only);
   sub.add_option("--runs", options.runs, "Processes for each test")
       ->check(CLI::Range(1, 1000))

@@ -5,6 +5,8 @@
 
 namespace cugate::cli {
 
+inline const std::vector<std::string> table_formats = {"text", "markdown", "csv"};
+
 struct table_options {
   std::string as;
   std::string down;

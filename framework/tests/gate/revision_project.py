@@ -91,9 +91,9 @@ class History:
         base = "--base-rev" if isinstance(revision, str) else "--base"
         return self.tool("ab", base, revision, "--head", "build", *options, **settings)
 
-    def times(self, revision, **settings):
+    def times(self, revision, *options, **settings):
         """Of the base and of the head."""
-        self.output = self.ab(revision, "--json", "build/verdicts.json", "--tolerance", "90%", **settings)
+        self.output = self.ab(revision, *options, "--json", "build/verdicts.json", "--tolerance", "90%", **settings)
         (result,) = json.loads((self.build / "verdicts.json").read_text())["results"]
         return result["comparison"]["reference_us"], result["comparison"]["now_us"]
 

@@ -205,6 +205,40 @@ def test_no_variable_leads_the_base_to_the_heads_code(history, tmp_path, by_revi
     assert history.times(base, **variables) == (5112, 5224)
 
 
+def test_a_script_that_loads_the_heads_code_is_refused(history, tmp_path):
+    """As after pip install -e: only a file outside the project names the working tree."""
+    (tmp_path / "installed").write_text(f'"{history.project}/part"')
+    history.commit(f"us=$(sh {tmp_path}/installed)", files={"part": "#!/bin/sh\necho 1000"})
+    history.configure()
+    assert "uses the head's library/part, so both sides would run the same file" in history.ab("HEAD", status=2)
+
+
+def test_a_kept_test_runs_on_commits_that_lack_it(history):
+    history.commit(cmake="set(BENCH)")
+    culprit = history.commit(1100)
+    history.include('set(BENCH sh new/bench.sh "${GENERATED}/terms")')
+    history.write({"new/bench.sh": (history.project / "bench.sh").read_text().replace("Sort.Keys", "Sort.New")})
+    history.configure()
+    assert "give its files to --keep" in history.bisect(test="Sort.New", status=2)
+    output = history.bisect("--keep", "library/new", "--keep", "library/more.cmake", test="Sort.New")
+    assert f"The commit that made Sort.New slower is {culprit}" in output
+    assert culprit in history.follow_rerun(output)
+    assert history.times(history.start, "--keep", "library/new", "--keep", "library/more.cmake") == (1000, 1100)
+    history.include((history.project / "more.cmake").read_text() + "\nlist(APPEND TERMS 5)")
+    assert history.times(history.start, "--keep", "library/new", "--keep", "library/more.cmake") == (1005, 1105)
+
+
+def test_the_users_own_command_makes_the_build_tree(history, tmp_path):
+    history.take(1200)
+    history.build.mkdir()
+    found = f"-DCMAKE_PREFIX_PATH={history.prefix}", f"-DCMAKE_MODULE_PATH={history.project / 'cmake'}"
+    configure = f"{history.cugate.cmake} -S library -B build -GNinja -DCHOSEN=30 '{found[0]}' '{found[1]}'"
+    assert history.times("HEAD", "--build", configure, XDG_CACHE_HOME=tmp_path / "cache") == (1030, 1230)
+    assert "--build made no build tree build" in history.ab(
+        "HEAD", "--build", "true", status=2, XDG_CACHE_HOME=tmp_path / "cache"
+    )
+
+
 def test_a_variable_keeps_its_folder_of_data_that_is_not_in_git(history):
     history.commit('read -r us <"$INPUTS/out/us"', files={"data/README": "", "data/out/us": "700\n"})
     history.configure()

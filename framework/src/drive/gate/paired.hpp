@@ -35,7 +35,7 @@ std::vector<judged> compare_builds(const built_tests& base, const built_tests& h
 std::set<std::string> targets_matching(const std::vector<listed_target>& targets, const name_filter& wanted,
                                        bool with_kernel_checks = false);
 
-/// "cugate <words>", with the variables and the --tolerance that make it judge as `given` does.
+/// "cugate <words>", with the variables and the --tolerance that make it judge as `given` does. Options may follow.
 std::string command_judging_as(settings given, const std::string& words);
 
 }  // namespace cugate::core

@@ -38,6 +38,7 @@ std::vector<result> measure_for_table(const listed_target& target, const run_req
 
 // A baseline that cannot be read costs only the comparison.
 judged beside_baseline(result measured, const target& owner, baseline_lookup& baselines) {
+  if (owner.baselines.empty()) return judge_against(std::move(measured), {}, baselines.rules());
   auto item = baselines.judge(owner.baselines, measured);
   const auto* failure = item.result.failure();
   if (failure == nullptr || failure->code != error_code::unreadable_baseline) return item;
@@ -54,8 +55,7 @@ gate_report run_tests(const build_tree& tree, const run_request& asked, settings
                       timed.targets.end());
   auto targets = list_all(timed, given);
   choose_cases({&targets}, name_filter(asked.only));
-  if (!has_any_case(targets))
-    throw input_error(formatted("no perf test in {} matches '{}'", display_path(tree.location.build()), asked.only));
+  if (!has_any_case(targets)) throw input_error(formatted("no perf test in {} matches '{}'", tree.name(), asked.only));
 
   const auto measured = revision_at(tree.location.source());
   baseline_lookup baselines(given, tree.location);

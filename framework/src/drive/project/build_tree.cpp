@@ -17,6 +17,8 @@ const target& build_tree::target_named(const std::string& name) const {
   return *found;
 }
 
+std::string build_tree::name() const { return is_bare ? targets.front().name : display_path(location.build()); }
+
 std::set<std::string> build_tree::baseline_folders() const {
   std::set<std::string> folders;
   for (const auto& one : targets) folders.insert(one.baselines);
@@ -38,7 +40,8 @@ build_tree read_build(const build_options& build) {
 }
 
 build_tree bare_tree(target declared) {
-  const auto here = declared.folder = fs::current_path();
+  if (declared.folder.empty()) declared.folder = fs::current_path();
+  const auto here = declared.folder;
   return {{here, here, here}, "", {std::move(declared)}, true};
 }
 
@@ -47,7 +50,7 @@ listed_target list_in(const build_tree& tree, const target& declared, const sett
   adopt_stored_parameters(listed.cases, declared.baselines);
   return listed;
 } catch (const input_error& failure) {
-  if (tree.is_bare) throw;
+  if (tree.is_bare) throw unusable_command(failure.what());
   return unlisted_target(declared, failed_case(declared.as_one_case(), {failure.what()}));
 }
 

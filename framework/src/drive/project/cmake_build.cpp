@@ -18,17 +18,6 @@
 namespace cugate::core {
 namespace {
 
-std::string first_error(const std::string& output) {
-  const auto lines = split(output, '\n');
-  const auto found = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
-    return contains(line, "error:") || contains(line, "CMake Error") || contains(line, "undefined reference") ||
-           contains(line, "Permission denied");
-  });
-  if (found == lines.end()) return lines.empty() ? "" : lines.back();
-  // CMake says where, and on the next line what.
-  return found->back() == ':' && found + 1 != lines.end() ? *found + found[1] : *found;
-}
-
 // As opposed to a script or an interpreter.
 bool is_made_by_a_target(const fs::path& program, const build_options& build) {
   if (program.is_relative()) return false;
@@ -49,12 +38,23 @@ command cmake_command(const cmake_cache& head, std::vector<std::string> argument
   return apart_from_callers_repository(std::move(call));
 }
 
+std::string first_error(const std::string& output) {
+  const auto lines = split(output, '\n');
+  const auto found = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
+    return contains(line, "error:") || contains(line, "CMake Error") || contains(line, "undefined reference") ||
+           contains(line, "Permission denied");
+  });
+  if (lines.empty()) return "";
+  // CMake says where, and on the next line what.
+  const bool goes_on = found != lines.end() && found->back() == ':' && found + 1 != lines.end();
+  return one_line((found == lines.end() ? lines.back() : goes_on ? *found + found[1] : *found).substr(0, 400));
+}
+
 void require_success(const process_result& ended, const std::string& failure, const fs::path& log) {
   if (ended.succeeded()) return;
   write_file(log, ended.out + ended.err);
   const auto cause = ended.exit_status ? first_error(ended.out + ended.err) : "cmake " + ended.ending;
-  throw input_error(
-      formatted("{}: {}\nThe whole output is in {}", failure, one_line(cause.substr(0, 400)), display_path(log)));
+  throw input_error(formatted("{}: {}\nThe whole output is in {}", failure, cause, display_path(log)));
 }
 
 std::vector<std::string> with_what_they_may_run(const build_options& build, std::vector<std::string> targets) {

@@ -13,6 +13,8 @@ namespace cugate::core {
 /// The CMake that configured `head`, with these arguments.
 command cmake_command(const cmake_cache& head, std::vector<std::string> arguments);
 
+/// The line of a build's output that best says why it failed.
+std::string first_error(const std::string& output);
 /// Unless it succeeded, keeps its output in `log`, and throws an input_error: `failure`, then its first error.
 void require_success(const process_result& ended, const std::string& failure, const fs::path& log);
 

@@ -28,15 +28,12 @@ next_commands::next_commands(const build_tree& tree, const settings& given, base
 
 std::string next_commands::bare_command(const char* verb, const std::string& options) const {
   const auto& only = tree_.targets.front();
-  auto command = formatted("{} {} --baselines {} --benchmark {} --format {}{}{} --", tool_, verb,
-                           shell_word(only.baselines.string()), shell_word(only.name), only.kind,
-                           only.needs_gpu || only.is_kernel_check() ? "" : " --host", options);
-  for (const auto& word : only.command) command += ' ' + shell_word(word);
-  return command;
+  return formatted("{} {}{}", tool_, verb, benchmark_options_of(only, options));
 }
 
 std::string next_commands::rerun(const target& owner, const std::string& test_case,
                                  const std::string& ctest_name) const {
+  if (tree_.is_bare && owner.baselines.empty()) return bare_command("run", only_test_option(test_case));
   if (tree_.is_bare) return bare_command("check", " --only " + exactly(test_case));
   const bool is_worker = owner.kind == googletest_kind;
   // CTest knows only the values in the source, and a case of a group may share its name with a test of the project's
@@ -52,7 +49,7 @@ std::string next_commands::rerun(const target& owner, const std::string& test_ca
 void next_commands::offer_baseline(judged& item, const target& owner) const {
   const auto& measured = item.result;
   const auto kind = item.verdict.kind;
-  if (measured.device.empty() || kind == outcome::error) return;
+  if (owner.baselines.empty() || measured.device.empty() || kind == outcome::error) return;
   const auto& folder = baselines_.store_for(owner.baselines, measured.device).folder();
   const auto only_it = id_option(measured.device, measured.id) + reason_to_give;
   const auto only_its_test = only_test_option(measured.test_case);
@@ -76,6 +73,15 @@ void next_commands::offer_baseline(judged& item, const target& owner) const {
       bare_command("record", kind == outcome::no_baseline ? " --new" + only_its_test : only_its_test + only_it);
   if (!item.accept_passing.empty())
     item.accept_passing = bare_command("record", formatted(" --passing{}", reason_to_give));
+}
+
+std::string benchmark_options_of(const target& bare, const std::string& more) {
+  auto options =
+      formatted("{} --benchmark {} --format {}{}{} --",
+                bare.baselines.empty() ? "" : " --baselines " + shell_word(bare.baselines.string()),
+                shell_word(bare.name), bare.kind, bare.needs_gpu || bare.is_kernel_check() ? "" : " --host", more);
+  for (const auto& word : bare.command) options += ' ' + shell_word(word);
+  return options;
 }
 
 std::string config_option(const std::string& config) { return config.empty() ? "" : " -C " + shell_word(config); }

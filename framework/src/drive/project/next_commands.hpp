@@ -28,6 +28,8 @@ class next_commands {
   std::string tool_;  // with the variables that make it judge as this run does
 };
 
+/// " --benchmark sort --format google", then the options `more`, then the command.
+std::string benchmark_options_of(const target& bare, const std::string& more);
 /// " -C Release", or nothing.
 std::string config_option(const std::string& config);
 /// " -R '^Sort\.Keys$'"

@@ -42,10 +42,15 @@ pruning prune_orphans(const build_tree& tree, const prune_request& asked, const 
   const auto targets = list_all(tree, given);
   require_listed(targets);
   pruning done;
+  if (tree.is_bare && targets.front().unlisted)
+    done.kept.push_back(formatted("all of {}: {}", tree.name(), targets.front().unlisted->skip->why));
   for (const auto& folder : tree.baseline_folders()) {
     const orphan_finder orphan(targets, folder);
     const auto gone = gone_kernels(tree, folder, done);
     remove_entries(folder, asked, done, [&](const std::string& device, const baseline_entry& entry) {
+      const auto& only = tree.targets.front();  // a command line says nothing of the other programs in its folder
+      if (tree.is_bare && (entry.id.target != only.name || entry.id.is_kernel() != only.is_kernel_check()))
+        return false;
       const auto kind = orphan(entry.id);
       // A target may be missing from this build alone, for want of CUDA or a library.
       if (kind == orphan_kind::target_is_gone && !asked.chooses()) {

@@ -6,10 +6,11 @@
 #include "drive/gate/check.hpp"
 #include "drive/gate/paired.hpp"
 #include "drive/project/next_commands.hpp"
+#include "drive/revisions/command_builds.hpp"
 #include "drive/revisions/commit_range.hpp"
+#include "drive/revisions/led_command.hpp"
 #include "drive/revisions/revision_builds.hpp"
 #include "drive/revisions/variables.hpp"
-#include "io/settings/axis_request.hpp"
 #include "support/errors.hpp"
 #include "support/git.hpp"
 #include "support/printable.hpp"
@@ -35,18 +36,26 @@ tree_folders folders_of(const build_options& build, const build_options& rival) 
 // One of two trees that the user built. No variable may lead it to the other, its rival.
 class users_tree {
  public:
-  users_tree(const build_options& build, const build_options& rival)
-      : build_(build), folders_(folders_of(build, rival)), rival_(folders_of(rival, build)) {
+  users_tree(const build_options& build, const build_options& rival, const char* rival_side)
+      : build_(build), rival_side_(rival_side), folders_(folders_of(build, rival)), rival_(folders_of(rival, build)) {
     bring_up_to_date(with_variables(stage::building, {}));
   }
 
   const tree_folders& folders() const { return folders_; }
 
-  built_tests tests(variable_changes changes, const settings& given) const {
+  built_tests tests(variable_changes changes, const name_filter& wanted, const settings& given) const {
     for (const auto& [name, value] : preset_variables(cmake_cache(build_.folder))) changes.erase(name);
     const auto build = with_variables(stage::measuring, std::move(changes));
     refuse_rivals_library(build.variables);
-    return list_all(read_build(build), given);
+    const auto tree = read_build(build);
+    // Two trees of one checkout share its scripts by right.
+    if (folders_.checkout == rival_.folders().checkout) return list_all(tree, given);
+    const kept_paths none;
+    built_tests built;
+    for (const auto& one : tree.targets)
+      built.push_back(
+          list_configured({rival_, none, folders_, build_.folder, true, rival_side_}, tree, one, wanted, given));
+    return built;
   }
 
  private:
@@ -70,57 +79,98 @@ class users_tree {
   }
 
   build_options build_;
+  const char* rival_side_;
   tree_folders folders_;
   head_files rival_;
 };
 
 two_builds built_by_user(const ab_request& request, const settings& given) {
-  const build_options of_base{request.base, request.config, {}, request.axes},
-      of_head{request.head, request.config, {}, request.axes};
-  const users_tree base(of_base, of_head), head(of_head, of_base);
-  two_builds both{base.tests({}, given), {}, "--base " + shell_word(request.base)};
-  both.head = head.tests(own_code_first(head.folders(), base.folders(), variables_of(both.base)), given);
+  auto of_base = request.tree;
+  of_base.folder = request.base;
+  const users_tree base(of_base, request.tree, "head"), head(request.tree, of_base, "base");
+  const name_filter wanted(request.only);
+  two_builds both{base.tests({}, wanted, given), {}, "--base " + shell_word(request.base)};
+  both.head = head.tests(own_code_first(head.folders(), base.folders(), variables_of(both.base)), wanted, given);
   return both;
 }
 
-two_builds built_from_revision(revision_builds& builds, const ab_request& request) {
-  const auto [commit, is_earlier] = base_commit_for(builds.repository(), request.base_revision);
-  two_builds both{{}, builds.build_head(), "--base-rev " + lasting_name(commit)};
+// The command of a benchmark, in the user's folder and in another checkout that the user built.
+two_builds checkouts_of_user(const ab_request& request, const settings& given) {
+  require_folder(request.base, "--base");
+  const auto& start = request.benchmark->folder;
+  const auto named = fs::canonical(request.base);
+  if (named == start) throw input_error("--base is the head's own folder, so both sides would run the same files");
+  const bool are_in_one_checkout = checkout_of(named) == checkout_of(start);
+  const auto top = are_in_one_checkout ? start : checkout_of(start);
+  const auto other = are_in_one_checkout ? named : checkout_of(named);
+  const head_files head({top, top}), base({other, other});
+  const kept_paths none;
+  const name_filter wanted(request.only);
+  auto in_base = *request.benchmark;
+  if (named != other) in_base.folder = named;
+  return {{list_led({head, none, base.folders(), request.base}, in_base, true, wanted, given)},
+          {list_led({base, none, head.folders(), "the head", false, "base"}, *request.benchmark, true, wanted, given)},
+          "--base " + shell_word(request.base)};
+}
+
+void add_note(two_builds& both, std::string note) {
+  std::cerr << printable("note: " + note) << '\n';
+  both.notes.push_back(std::move(note));
+}
+
+// Returns the commit.
+std::string choose_base(const fs::path& repository, const std::string& revision, two_builds& both) {
+  const auto [commit, is_earlier] = base_commit_for(repository, revision);
+  both.base_option = "--base-rev " + lasting_name(commit);
+  if (is_earlier) {
+    add_note(both, formatted("{} has commits that HEAD lacks, so the base is where the two part: {}", revision,
+                             described_commit(repository, commit)));
+  }
+  return commit;
+}
+
+two_builds built_by_command(command_builds& builds, const ab_request& request) {
+  two_builds both;
+  const auto commit = choose_base(builds.repository(), request.base_revision, both);
+  both.head = builds.build_head();
+  both.base = builds.build(side::base, commit, name_filter(request.only));
+  return both;
+}
+
+two_builds built_by_cmake(revision_builds& builds, const ab_request& request) {
+  two_builds both;
+  const auto commit = choose_base(builds.repository(), request.base_revision, both);
+  const auto& head = request.tree.folder;
+  both.head = builds.build_head();
   if (const auto disputed = builds.disputed_at(side::base, commit); !disputed.empty()) {
     const auto& setting = disputed.front();
     throw input_error(formatted(
         "{0} has {1}={2}, which no command line set, and the default is '{3}' in your files but '{4}' in {5}.\n"
         "To compare the defaults, configure it afresh, or run: cmake -U{1} {6}\n"
         "To give both sides the head's value, run: cmake {7} {6}",
-        request.head, setting.name, setting.in_head, setting.fresh, setting.in_commit, short_commit(commit),
-        shell_word(request.head), shell_word(formatted("-D{}={}", setting.name, setting.in_head))));
-  }
-  if (is_earlier) {
-    both.notes.push_back(formatted("{0} has commits that HEAD lacks, so the base is where the two part: {1}",
-                                   request.base_revision, described_commit(builds.repository(), commit)));
+        head, setting.name, setting.in_head, setting.fresh, setting.in_commit, short_commit(commit), shell_word(head),
+        shell_word(formatted("-D{}={}", setting.name, setting.in_head))));
   }
   if (const auto kept = builds.unexplained_settings(); !kept.empty())
-    both.notes.push_back(formatted("both sides have these from the cache of {}: {}", request.head, join(kept, ", ")));
-  for (const auto& note : both.notes) std::cerr << printable("note: " + note) << '\n';
+    add_note(both, formatted("both sides have these from the cache of {}: {}", head, join(kept, ", ")));
 
-  const bool is_all = request.only.empty() || !request.axes.empty();  // -R may name a point that only --axis makes
-  both.base =
-      builds.build(side::base, commit, is_all ? names{} : targets_matching(both.head, name_filter(request.only), true));
+  const bool is_all = request.only.empty() || !request.tree.axes.empty();  // -R may name a point that only --axis makes
+  const name_filter wanted(request.only);
+  both.base = builds.build(side::base, commit, wanted, is_all ? names{} : targets_matching(both.head, wanted, true));
   builds.match_head_to(both.base, both.head);
   return both;
 }
 
 gate_report report_of(two_builds both, const ab_request& request, const pairing& plan, const settings& given) {
-  if (!request.axes.empty()) choose_cases({&both.base, &both.head}, plan.wanted);
+  if (!request.tree.axes.empty()) choose_cases({&both.base, &both.head}, plan.wanted);
   auto report = report_on(compare_builds(both.base, both.head, given, plan), given);
   if (report.results.empty() && !request.only.empty())
     throw input_error(formatted("no perf test matches '{}'", request.only));
-  const auto rerun =
-      command_judging_as(given, formatted("ab {} --head {}{}{}{}", both.base_option, shell_word(request.head),
-                                          config_option(request.config), axis_options(request.axes),
-                                          given.policy.gate_advisory ? " --gate-advisory" : ""));
+  const auto head = request.tree.folder.empty() ? "" : " --head " + shell_word(request.tree.folder);
+  const auto rerun = command_judging_as(
+      given, formatted("ab {}{}{}", both.base_option, head, given.policy.gate_advisory ? " --gate-advisory" : ""));
   for (auto& item : report.results) {
-    item.result.rerun = rerun + only_test_option(item.result.test_case);
+    item.result.rerun = rerun + request.as_options(only_test_option(item.result.test_case));
     item.verdict.notes.insert(item.verdict.notes.end(), both.notes.begin(), both.notes.end());
   }
   return report;
@@ -133,9 +183,16 @@ gate_report compare_with_base(const ab_request& request, const settings& given) 
     throw input_error("give one of --base <build tree> and --base-rev <git revision>");
   pairing plan{name_filter(request.only)};
   plan.checks_kernels = true;
-  if (!request.base.empty()) return report_of(built_by_user(request, given), request, plan, given);
-  revision_builds builds({request.head, request.config, {}, request.axes}, given);
-  return report_of(built_from_revision(builds, request), request, plan, given);
+  if (!request.base.empty()) {
+    return report_of(request.benchmark ? checkouts_of_user(request, given) : built_by_user(request, given), request,
+                     plan, given);
+  }
+  if (request.is_built_by_command()) {
+    command_builds builds(request, given);
+    return report_of(built_by_command(builds, request), request, plan, given);
+  }
+  revision_builds builds(request, given);
+  return report_of(built_by_cmake(builds, request), request, plan, given);
 }
 
 }  // namespace cugate::core

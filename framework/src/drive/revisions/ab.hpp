@@ -2,20 +2,17 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "core/model/verdict.hpp"
+#include "drive/revisions/revision_options.hpp"
 #include "io/settings/settings.hpp"
 
 namespace cugate::core {
 
-struct ab_request {
-  std::string base;  // a build tree, or else
+struct ab_request : revision_options {
+  std::string base;  // a build tree or, for a benchmark, a checkout that the user built; or else
   std::string base_revision;
-  std::string head;
-  std::string config;
   std::string only;
-  std::vector<std::string> axes;
 };
 
 /// Builds both sides and measures them by turns. Throws input_error.

@@ -49,12 +49,14 @@ std::optional<commit_change> change_in(const judged& item, const quantity& of) {
 }  // namespace
 
 bisection::bisection(bisect_request request, const settings& given)
-    : request_(std::move(request)),
-      given_(given),
-      wanted_(request_.only),
-      builds_(request_.build, given),
-      good_(where_they_part(repository(), request_.good, request_.bad)),
-      bad_(require_commit(repository(), request_.bad).commit) {
+    : request_(std::move(request)), given_(given), wanted_(request_.only) {
+  if (request_.is_built_by_command()) {
+    by_command_.emplace(request_, given);
+  } else {
+    by_cmake_.emplace(request_, given);
+  }
+  good_ = where_they_part(repository(), request_.good, request_.bad);
+  bad_ = require_commit(repository(), request_.bad).commit;
   given_.policy.gate_advisory = true;  // the user has named the test
   if (good_.commit.empty()) {
     throw input_error(
@@ -66,18 +68,21 @@ bisection::bisection(bisect_request request, const settings& given)
 }
 
 std::string bisection::command_for(const std::string& good, const std::string& bad) const {
+  const auto tree = request_.benchmark ? "" : " --test-dir " + shell_word(request_.tree.folder);
+  const auto only = test_ ? only_test_option(*test_) : request_.only.empty() ? "" : " -R " + shell_word(request_.only);
   return command_judging_as(given_,
-                            formatted("bisect --test-dir {}{} --good {} --bad {}", shell_word(request_.build.folder),
-                                      config_option(request_.build.config), lasting_name(good), lasting_name(bad))) +
-         (test_ ? only_test_option(*test_) : " -R " + shell_word(request_.only));
+                            formatted("bisect{} --good {} --bad {}", tree, lasting_name(good), lasting_name(bad))) +
+         request_.as_options(only);
 }
 
 const built_tests& bisection::build(side where, const std::string& commit) {
   auto& [built_commit, built] = sides_[where];
-  if (std::exchange(built_commit, "") != commit) built = builds_.build(where, commit, targets_);
+  if (std::exchange(built_commit, "") != commit)
+    built = by_cmake_ ? by_cmake_->build(where, commit, wanted_, targets_) : by_command_->build(where, commit, wanted_);
   if (targets_matching(built, wanted_).empty()) {
-    throw input_error(
-        formatted("{} has no perf test that matches '{}'", short_commit(commit), test_.value_or(request_.only)));
+    throw input_error(formatted("{} has no perf test that matches '{}'{}", short_commit(commit),
+                                test_.value_or(request_.only),
+                                request_.kept.empty() ? "; if the test is newer, give its files to --keep" : ""));
   }
   built_commit = commit;
   return built;
@@ -103,16 +108,20 @@ commit_change bisection::compare(const std::string& fast, const std::string& com
                               (item != items.end() ? *item : items.at(0)).verdict.reason));
 }
 
-bisect_start bisection::start() {
-  bisect_start found;
+void bisection::settle_cmake_settings(bisect_start& found) {
   for (const auto& [where, commit] : {std::pair(side::base, good_.commit), std::pair(side::step, bad_)}) {
-    for (auto& setting : builds_.disputed_at(where, commit)) {
-      builds_.leave_to_commits(setting.name);
+    for (auto& setting : by_cmake_->disputed_at(where, commit)) {
+      by_cmake_->leave_to_commits(setting.name);
       found.left_to_commits.push_back(std::move(setting));
     }
   }
-  found.unexplained_settings = builds_.unexplained_settings();
-  targets_ = targets_matching(list_all(read_build(builds_.head()), given_), wanted_);
+  found.unexplained_settings = by_cmake_->unexplained_settings();
+  targets_ = targets_matching(list_all(read_build(by_cmake_->head()), given_), wanted_);
+}
+
+bisect_start bisection::start() {
+  bisect_start found;
+  if (by_cmake_) settle_cmake_settings(found);
   targets_ = targets_matching(build(side::base, good_.commit), wanted_);
   const auto items = measure(good_.commit, bad_, effort::confirming);
   found.compared = ranked_by_slowdown(items);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "drive/revisions/command_builds.hpp"
 #include "drive/revisions/commit_range.hpp"
 #include "drive/revisions/revision_builds.hpp"
 #include "drive/revisions/slowdown_search.hpp"
@@ -13,8 +14,7 @@
 
 namespace cugate::core {
 
-struct bisect_request {
-  build_options build;
+struct bisect_request : revision_options {
   std::string good;
   std::string bad = "HEAD";
   std::string only;
@@ -34,7 +34,7 @@ class bisection {
   /// Throws input_error if there is no range of commits between the two.
   bisection(bisect_request request, const settings& given);
 
-  const fs::path& repository() const { return builds_.repository(); }
+  const fs::path& repository() const { return by_cmake_ ? by_cmake_->repository() : by_command_->repository(); }
   const parting& good() const { return good_; }
   const std::string& bad() const { return bad_; }
 
@@ -46,6 +46,7 @@ class bisection {
   std::string command_for(const std::string& good, const std::string& bad) const;
 
  private:
+  void settle_cmake_settings(bisect_start& found);
   const built_tests& build(side where, const std::string& commit);
   std::vector<judged> measure(const std::string& fast, const std::string& commit, effort how);
   commit_change compare(const std::string& fast, const std::string& commit, effort how);
@@ -53,7 +54,8 @@ class bisection {
   bisect_request request_;
   settings given_;
   name_filter wanted_;
-  revision_builds builds_;
+  std::optional<revision_builds> by_cmake_;  // or else
+  std::optional<command_builds> by_command_;
   parting good_;
   std::string bad_;
   names targets_;  // to build, since others cost time and may be broken; all if it is empty

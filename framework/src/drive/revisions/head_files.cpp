@@ -116,4 +116,21 @@ fs::path head_files::twin(const fs::path& path, const tree_folders& other) const
   return relative == "." ? top : top / relative;
 }
 
+void lead_links_home(const head_files& head, const tree_folders& tree) {
+  std::vector<fs::path> links;
+  for (const auto& item : fs::recursive_directory_iterator(tree.checkout)) {
+    if (item.is_symlink()) links.push_back(item);
+  }
+  for (const auto& link : links) {
+    const auto text = fs::read_symlink(link);
+    const auto folder = link.parent_path().lexically_relative(tree.checkout);
+    const bool leads_out = text.is_relative() && *(folder / text).lexically_normal().begin() == "..";
+    const auto target = head.resolved(leads_out ? head.folders().checkout / folder / text : link);
+    const auto twin = head.twin(target, tree);
+    if (head.is_tracked(target) ? twin == link : !leads_out) continue;
+    fs::remove(link);
+    fs::create_symlink(head.is_tracked(target) ? twin : target, link);
+  }
+}
+
 }  // namespace cugate::core

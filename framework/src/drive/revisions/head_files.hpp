@@ -49,4 +49,8 @@ class head_files {
   std::set<fs::path> tracked_;
 };
 
+/// Mends the links of another checkout: those with the whole path of the user's in them, and those that lead out of it
+/// by a relative path.
+void lead_links_home(const head_files& head, const tree_folders& tree);
+
 }  // namespace cugate::core

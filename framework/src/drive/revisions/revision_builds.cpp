@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "drive/project/build_location.hpp"
-#include "drive/revisions/checkout.hpp"
+#include "drive/revisions/own_code.hpp"
 #include "drive/revisions/settings_trial.hpp"
 #include "drive/revisions/variables.hpp"
 #include "io/formats/manifest.hpp"
@@ -28,12 +28,13 @@ std::vector<std::string> wanted_targets(const build_options& build, const names&
   return wanted;
 }
 
-built_tests listed_tests(const build_options& build, const std::vector<std::string>& targets, const settings& given) {
+template <class Lister>
+built_tests listed_tests(const build_options& build, const std::vector<std::string>& targets, Lister list) {
   built_tests built;
   if (targets.empty()) return built;
   const auto tree = read_build(build);
   for (const auto& one : tree.targets) {
-    if (std::count(targets.begin(), targets.end(), one.name) != 0) built.push_back(list_in(tree, one, given));
+    if (std::count(targets.begin(), targets.end(), one.name) != 0) built.push_back(list(tree, one));
   }
   return built;
 }
@@ -52,8 +53,8 @@ variable_changes variables_of_tree(const cmake_cache& tree) {
   return changes;
 }
 
-revision_builds::revision_builds(build_options head, settings given)
-    : options_(std::move(head)), given_(std::move(given)) {
+revision_builds::revision_builds(const revision_options& asked, settings given)
+    : options_(asked.tree), given_(std::move(given)) {
   const auto& named = options_.folder;
   cmake_cache cache(named);
   if (cache.build().empty())
@@ -81,13 +82,15 @@ revision_builds::revision_builds(build_options head, settings given)
   if (!preset) told.preset.clear();  // it has been removed since
   head_.emplace(head_build{cache, head_files(folders), source.lexically_relative(folders.checkout), std::move(told),
                            std::move(preset).value_or(cmake_preset{})});
+  kept_ = kept_paths(asked.kept, head_->files, folder_ / "kept");
 }
 
 built_tests revision_builds::build_head() {
   std::cerr << printable(formatted("Bringing {} up to date", options_.folder)) << '\n';
   const auto targets = wanted_targets(options_, {});
   if (!targets.empty()) build_targets(options_, targets, options_.folder + " does not build", folder_ / "head.log");
-  return listed_tests(options_, targets, given_);
+  return listed_tests(options_, targets,
+                      [this](const auto& tree, const target& one) { return list_in(tree, one, given_); });
 }
 
 void revision_builds::match_head_to(const built_tests& base, built_tests& head) {
@@ -119,7 +122,7 @@ std::vector<disputed_setting> revision_builds::disputed_at(side where, const std
   const auto& given = settings_of_revisions();
   if (given.fresh_values.empty()) return {};
   const auto tree = tree_for(where);
-  const auto state = commit + settings_fingerprint(*head_, given);
+  const auto state = commit + kept_.state() + settings_fingerprint(*head_, given);
   if (content_of(tree.folder() / "undisputed") == state) return {};
 
   auto unaided = given;
@@ -128,7 +131,7 @@ std::vector<disputed_setting> revision_builds::disputed_at(side where, const std
     if (head_->options.defined.count(name) != 0) unaided.defined[name] = head_->options.defined.at(name);
   }
   fs::remove(tree.folder() / "configured");
-  check_out(repository(), commit, tree.folders().checkout);
+  kept_.check_out_with(repository(), commit, tree.folders().checkout);
   if (!fs::exists(tree.source() / "CMakeLists.txt")) return {};
   tree.configure(unaided);  // if it fails, the entries that it got to still count
   const cmake_cache own(tree.folders().build);
@@ -154,18 +157,19 @@ std::vector<std::string> revision_builds::unexplained_settings() {
   return found;
 }
 
-built_tests revision_builds::build(side where, const std::string& commit, const names& only) {
+built_tests revision_builds::build(side where, const std::string& commit, const name_filter& wanted,
+                                   const names& only) {
   const auto& given = settings_of_revisions();
   const auto tree = tree_for(where);
   const auto title = short_commit(commit);
   std::cerr << printable(formatted("Building {} in {}", title, display_path(tree.folder()))) << '\n';
   // It says what was last built here, and is absent after a failure or an interruption.
   const auto stamp = tree.folder() / "configured";
-  const auto state = commit + settings_fingerprint(*head_, given);
+  const auto state = commit + kept_.state() + settings_fingerprint(*head_, given);
   const bool is_there = content_of(stamp) == state;
   fs::remove(stamp);
   if (!is_there) {
-    check_out(repository(), commit, tree.folders().checkout);
+    kept_.check_out_with(repository(), commit, tree.folders().checkout);
     if (!fs::exists(tree.source() / "CMakeLists.txt")) return {};
     tree.require(tree.configure(given), title + " does not configure");
   }
@@ -174,7 +178,10 @@ built_tests revision_builds::build(side where, const std::string& commit, const 
   if (!targets.empty()) tree.build(targets, options.config, given, title);
   write_file(stamp, state);
   options.variables = tree.variables(given, stage::measuring);
-  return listed_tests(options, targets, given_);
+  const watched_side watched{head_->files, kept_, tree.folders(), title, true};
+  return listed_tests(options, targets, [&](const build_tree& built, const target& one) {
+    return list_configured(watched, built, one, wanted, given_);
+  });
 }
 
 }  // namespace cugate::core

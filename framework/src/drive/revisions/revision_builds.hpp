@@ -6,14 +6,13 @@
 
 #include "drive/gate/paired.hpp"
 #include "drive/project/cmake_build.hpp"
+#include "drive/revisions/kept_paths.hpp"
+#include "drive/revisions/revision_options.hpp"
 #include "drive/revisions/revision_tree.hpp"
 
 namespace cugate::core {
 
 using names = std::set<std::string>;
-
-/// Each side has one checkout and one build tree, which move from commit to commit.
-enum class side { base, step };
 
 /// A setting of the head that no command line explains, and whose default differs between a commit and the user's
 /// files. It may be the user's choice, or a default that the head's cache has kept from an earlier day.
@@ -29,7 +28,7 @@ struct disputed_setting {
 class revision_builds {
  public:
   /// Throws input_error unless the head is a configured tree of a project in git.
-  revision_builds(build_options head, settings given);
+  revision_builds(const revision_options& asked, settings given);
 
   /// The top of the user's checkout.
   const fs::path& repository() const { return head_->files.folders().checkout; }
@@ -47,7 +46,7 @@ class revision_builds {
   std::vector<std::string> unexplained_settings();
 
   /// All of its perf targets, or only those named. What was built before on that side is replaced. Throws input_error.
-  built_tests build(side where, const std::string& commit, const names& only = {});
+  built_tests build(side where, const std::string& commit, const name_filter& wanted, const names& only);
 
  private:
   revision_settings& settings_of_revisions();
@@ -58,6 +57,7 @@ class revision_builds {
   fs::path folder_;
   std::optional<file_lock> lock_;
   std::optional<head_build> head_;
+  kept_paths kept_;
   std::optional<revision_settings> settings_;
 };
 

@@ -6,8 +6,8 @@
 #include "drive/project/cmake_build.hpp"
 #include "drive/revisions/build_files.hpp"
 #include "drive/revisions/downloads.hpp"
+#include "drive/revisions/fenced_build.hpp"
 #include "drive/revisions/variables.hpp"
-#include "drive/revisions/write_fence.hpp"
 #include "io/formats/manifest.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -16,49 +16,6 @@ namespace cugate::core {
 namespace {
 
 constexpr const char* build_it_yourself = "If that is meant, build the base yourself and use --base.";
-
-// Where compilers' launchers and package managers keep what any build may use again.
-std::vector<fs::path> shared_stores(const head_build& head, const command& call) {
-  std::vector<fs::path> stores = {"/dev", "/dev/null"};
-  auto variables = environment_with(call.variables);
-  std::error_code no_home;
-  for (const auto& item : fs::directory_iterator(variables["HOME"], no_home)) {
-    const auto name = item.path().filename().string();
-    if (name[0] == '.' && name != ".local" && name != ".cmake" && item.is_directory(no_home)) stores.push_back(item);
-  }
-  for (const auto& [name, value] : variables) {
-    if (names_a_cache(name)) stores.emplace_back(value);
-  }
-  for (const auto& [name, entry] : head.cache.entries) {
-    if (names_a_cache(name)) stores.emplace_back(entry.value);
-  }
-  if (const fs::path vcpkg = head.cache["Z_VCPKG_ROOT_DIR"]; !head.files.is_tracked(vcpkg)) stores.push_back(vcpkg);
-  for (const char* key : {"cache_dir", "temporary_dir"}) {  // its own files may name any folder
-    for (auto& folder : split(run_process({{"ccache", "--get-config", key}, call.variables}).out, '\n'))
-      stores.emplace_back(std::move(folder));
-  }
-  const auto holds_head = [&head](const fs::path& store) {
-    const auto& [checkout, build] = head.files.folders();
-    return !store.is_absolute() || is_below(head.files.resolved(store), checkout) ||
-           is_below(head.files.resolved(store), build);
-  };
-  stores.erase(std::remove_if(stores.begin(), stores.end(), holds_head), stores.end());
-  return stores;
-}
-
-// Git may hold a link with the whole path of the user's checkout in it.
-void lead_links_home(const head_files& head, const tree_folders& tree) {
-  std::vector<fs::path> links;
-  for (const auto& item : fs::recursive_directory_iterator(tree.checkout)) {
-    if (item.is_symlink()) links.push_back(item);
-  }
-  for (const auto& link : links) {
-    const auto target = head.resolved(link);
-    if (!head.is_tracked(target)) continue;
-    fs::remove(link);
-    fs::create_symlink(head.twin(target, tree), link);
-  }
-}
 
 }  // namespace
 
@@ -127,18 +84,18 @@ process_result revision_tree::run_fenced(command call, const revision_settings& 
                                          const std::function<process_result(const command&)>& run) const {
   call.variables.merge(variables(given, stage::building));
   call.folder = source();
-  fs::remove_all(folder_ / "tmp");
-  fs::create_directories(folder_ / "tmp");
-  call.variables["TMPDIR"] = folder_ / "tmp";
   // Its server writes the object files of every later build too, so it must not start behind the fence.
   const auto is_sccache = [](const auto& entry) { return fs::path(entry.second.value).filename() == "sccache"; };
   const auto sccache = std::find_if(head_.cache.entries.begin(), head_.cache.entries.end(), is_sccache);
   if (sccache != head_.cache.entries.end()) run_process({{sccache->second.value, "--start-server"}, {}});
 
-  auto writable = shared_stores(head_, call);
-  writable.push_back(folder_);
-  const write_fence fence(writable);
-  return run(fence.around(std::move(call)));
+  build_bounds bounds{head_.files, folder_};
+  for (const auto& [name, entry] : head_.cache.entries) {
+    if (names_a_cache(name)) bounds.caches.emplace_back(entry.value);
+  }
+  if (const fs::path vcpkg = head_.cache["Z_VCPKG_ROOT_DIR"]; !head_.files.is_tracked(vcpkg))
+    bounds.caches.push_back(vcpkg);
+  return core::run_fenced(std::move(call), bounds, run);
 }
 
 process_result revision_tree::configure(const revision_settings& given) const {

@@ -6,12 +6,11 @@
 #include <cstring>
 #include <fstream>
 
+#include "drive/revisions/code_places.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
-
-bool is_search_path(const std::string& name) { return contains(name, "PATH") || name == "LD_PRELOAD"; }
 
 bool is_the_users_own(const std::string& name) {
   return name == "HOME" || name == "TMPDIR" || name == "PWD" || name == "OLDPWD" || name == "_" ||
@@ -31,14 +30,6 @@ std::string with_entries_absolute(const std::string& value, const tree_folders& 
     at = end + 1;
   }
   return result;
-}
-
-// A library, a program, or a module or package of Python's.
-bool is_code(const fs::path& path) {
-  std::error_code unreadable;
-  if (fs::is_directory(path, unreadable)) return fs::exists(path / "__init__.py", unreadable);
-  return path.extension() == ".py" || path.extension() == ".so" || contains(path.filename().native(), ".so.") ||
-         access(path.c_str(), X_OK) == 0;
 }
 
 // As with a folder that has a README in git, and beside it the inputs that the user downloaded.
