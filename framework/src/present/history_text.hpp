@@ -6,7 +6,7 @@
 
 namespace cugate::core {
 
-/// Each series that moved or has kept results, the largest drift first, and a count of the others.
+/// Each baseline that moved, the largest drift first; the kept results, if they are few; and the steps in those.
 std::string history_text(const history& past);
 
 }  // namespace cugate::core

@@ -1,8 +1,10 @@
 #include "present/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "core/comparison/overall.hpp"
 #include "core/comparison/ranking.hpp"
 #include "core/comparison/reasons.hpp"
 #include "present/grid.hpp"
@@ -22,6 +24,7 @@ using selection = std::vector<const judged*>;
 // What both renderings say.
 struct digest {
   std::string headline;
+  std::string overall;
   selection too_good;
   selection failures;
   std::vector<selection> by_cause;  // the same failures, those with one cause together
@@ -54,6 +57,17 @@ std::string headline_of(const gate_report& report) {
                                               : "Nothing was compared";
   return formatted("{}{}: {}", state, report.strict ? " (strict)" : "",
                    parts.empty() ? "no results" : join(parts, ", "));
+}
+
+std::string overall_line(const gate_report& report) {
+  const auto all = overall_of(report.results);
+  if (!all || all->measurements < 2) return "";
+  const auto line = formatted("Overall {} [{}, {}], and {} of {} measurements are slower.", change_text(all->change),
+                              change_text(all->low), change_text(all->high), all->slower, all->measurements);
+  if (!all->by_card) return line + '\n';
+  return formatted(
+      "{} This card is new to the baselines, and could explain {}.\n", line,
+      std::abs(all->change) <= *all->by_card ? "all of that" : percent_text(*all->by_card) + " either way");
 }
 
 selection costliest_tests(const gate_report& report) {
@@ -139,6 +153,7 @@ std::vector<std::string> overview_of(const judged& item) {
 digest digest_of(const gate_report& report) {
   digest found;
   found.headline = headline_of(report);
+  found.overall = overall_line(report);
   for (const auto* item : ranked(report.results)) {
     found.missing_evidence.insert(item->result.missing_evidence.begin(), item->result.missing_evidence.end());
     if (needs_attention(*item)) {
@@ -227,7 +242,7 @@ std::string summary_text(const gate_report& report) {
   const auto found = digest_of(report);
   const auto indented = [](const std::string& line) { return "  " + printable(line); };
   const auto as_line = [](const judged* item) { return "  " + verdict_line(*item) + printable(warnings_text(*item)); };
-  auto text = found.headline + '\n';
+  auto text = found.headline + '\n' + found.overall;
   text += section("Too good to be true?\n", found.too_good, as_line);
   text += section("Problems\n", report.problems, indented);
   if (found.failures.size() > 1)
@@ -251,7 +266,7 @@ std::string summary_text(const gate_report& report) {
 std::string summary_markdown(const gate_report& report) {
   const auto found = digest_of(report);
   const auto bullet = [](const std::string& line) { return "- " + markdown_text(line); };
-  auto text = formatted("## {}\n", found.headline);
+  auto text = formatted("## {}\n{}{}", found.headline, found.overall.empty() ? "" : "\n", found.overall);
   text += verdict_table("Too good to be true?", found.too_good);
   text += section("### Problems\n\n", report.problems, bullet);
   text += section("### Failures\n\n", found.failures, [&](const judged* item) {

@@ -35,6 +35,10 @@ commit_stamp require_commit(const fs::path& folder, const std::string& revision)
   throw input_error(formatted("git finds no revision '{}' from {}; fetch it first", revision, folder.string()));
 }
 
+std::vector<commit_stamp> commits_up_to_head(const fs::path& folder) {
+  return list_commits(folder, {"--date-order", "--reverse", "HEAD", "--"}).value_or(std::vector<commit_stamp>{});
+}
+
 std::vector<commit_stamp> commits_changing(const fs::path& folder, const std::string& range,
                                            const std::set<std::string>& paths) {
   std::vector<std::string> words = {"--first-parent", "--reverse", range, "--"};

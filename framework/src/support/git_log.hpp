@@ -21,6 +21,9 @@ std::optional<commit_stamp> find_commit(const fs::path& folder, const std::strin
 /// Throws input_error if the repository lacks it.
 commit_stamp require_commit(const fs::path& folder, const std::string& revision);
 
+/// HEAD and its ancestors, each after its parents. None outside a repository.
+std::vector<commit_stamp> commits_up_to_head(const fs::path& folder);
+
 /// The commits in `range` that changed any of `paths`, oldest first. A merge stands for all that it brought in.
 std::vector<commit_stamp> commits_changing(const fs::path& folder, const std::string& range,
                                            const std::set<std::string>& paths);

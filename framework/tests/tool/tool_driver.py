@@ -90,13 +90,14 @@ class Tool:
         change(document)
         self.write(name, document)
 
-    def git(self, *arguments):
+    def git(self, *arguments, input=None):
         """Each call happens a day after the last."""
         date = (datetime(2024, 1, 1) + timedelta(days=next(self.numbers))).isoformat() + "+01:00"
         return subprocess.check_output(
             ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *arguments],
             cwd=self.folder,
             env=self.variables | {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date},
+            input=input,
             encoding="utf-8",
         )
 

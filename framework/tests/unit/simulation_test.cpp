@@ -6,48 +6,13 @@
 #include <cstdlib>
 #include <functional>
 #include <iostream>
-#include <random>
 
 #include "made_up.hpp"
+#include "made_up_noise.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
-
-// Built on the engine alone, whose output the standard fixes, so that every standard library draws the same numbers.
-class chance {
- public:
-  double uniform() { return (static_cast<double>(engine_() >> 11) + 0.5) * 0x1p-53; }
-  double normal() {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * M_PI * uniform());
-  }
-
- private:
-  std::mt19937_64 engine_{1};
-};
-
-struct noise {
-  const char* name;
-  double (*draw)(chance&);  // of a process, in units of its ordinary deviation
-};
-
-double heavy_tailed(chance& random) {  // Student's t with three degrees of freedom
-  double squares = 0;
-  for (int i = 0; i < 3; ++i) squares += std::pow(random.normal(), 2);
-  return random.normal() / std::sqrt(squares / 3);
-}
-
-// A slow mode of a fifth of all processes, far enough out to look like a regression, and rare enough that one baseline
-// in nine has never met it.
-double with_a_slow_mode(chance& random) {
-  const double mode = random.uniform() < 0.2 ? 12 : 0;
-  return mode + random.normal();
-}
-
-constexpr std::array<noise, 3> noises = {{{"Normal", [](chance& random) { return random.normal(); }},
-                                          {"HeavyTailed", heavy_tailed},
-                                          {"TwoModes", with_a_slow_mode}}};
 
 class Simulation : public testing::TestWithParam<noise> {
  protected:

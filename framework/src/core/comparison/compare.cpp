@@ -67,6 +67,8 @@ comparison compare(const estimate& found, const resolved_tolerance& allowed, dou
   numbers.tolerance_source = allowed.source;
   numbers.detectable = detectable_change(found, bar);
   numbers.runs = found.runs;
+  if (const double of_cards = found.of_cards.value; of_cards > 0)
+    numbers.card_share = of_cards / (of_cards + found.of_runs.value + found.of_reference.value);
   numbers.doubt = doubt_of(found, std::max(bar, allowed.share), margin);  // a limit's bar is zero
   numbers.within_card_noise = found.shift < found.odd_card_shift && found.odd_card_shift > 0;
   numbers.suspect = numbers.change > suspect_tolerances * allowed.share && !numbers.within_card_noise &&

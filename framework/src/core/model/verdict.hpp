@@ -48,6 +48,7 @@ struct comparison {
   std::size_t runs = 0;             // those that counted
   std::size_t runs_to_confirm = 0;  // a live regression takes this many
   bool hopeless = false;            // more runs would not decide it
+  double card_share = 0;            // of the variance of the change, the part that comes from the card and the day
   bool on_new_card = false;
   bool within_card_noise = false;  // on an unseen card, and no more than an odd card explains
   bool suspect = false;  // too far beyond its tolerance and its baseline's spread to pass a strict run unproven

@@ -9,10 +9,11 @@
 namespace cugate::core {
 
 struct history_request {
-  std::string baselines;
-  std::vector<std::string> results;  // that were kept, to list beside the steps
+  std::string baselines;             // may be empty
+  std::vector<std::string> results;  // that were kept
   std::string since;
   std::string only;
+  std::string bisect_with = "--test-dir build";  // the options that give `bisect` the project
 };
 
 /// Throws input_error if there is nothing to list.

@@ -6,6 +6,7 @@
 
 #include "core/comparison/result_set.hpp"
 #include "io/formats/google_benchmark.hpp"
+#include "io/formats/history_file.hpp"
 #include "io/formats/nvbench.hpp"
 #include "io/formats/plain_samples.hpp"
 #include "io/formats/pytest_benchmark.hpp"
@@ -104,18 +105,16 @@ bool holds_copies(const json& document, const fs::path& path) {
   return document.contains("format") && document.contains("results") && path.filename() != "+all.json";
 }
 
-std::vector<fs::path> result_files(const fs::path& path) {
-  return fs::is_directory(path) ? files_below(path, {".json", ".jsonl"}) : std::vector{path};
-}
-
 // Verdicts hold copies of the results that they were made from.
-void read_result_file(const fs::path& path, const settings& given, const result_sink& add,
-                      const result_sink& add_copy) {
+void read_result_file(const fs::path& path, const settings& given, const result_sink& add, const result_sink& add_copy,
+                      const std::function<void(const result&)>& add_kept = {}) {
   line_reader lines(path);
   const bool has_line = lines.next();
   if (!has_line && lines.at_end()) throw input_error(formatted("{}: the file is empty", path.string()));
   if (has_line ? !starts_plain_samples(lines) : !lines.stopped_in_samples()) {
     auto parsed = parse_document(path);
+    if (add_kept && parsed.value.contains("format") && parsed.value["format"] == history_format)
+      return read_kept_results(field(parsed.without_repeats(path.string()), path.string()), add_kept);
     const auto& sink = holds_copies(parsed.value, path) ? add_copy : add;
     for (auto& measured : read_document(parsed, path, given)) sink(std::move(measured));
     return;
@@ -132,8 +131,12 @@ void read_result_file(const fs::path& path, const settings& given, const result_
 
 }  // namespace
 
-void read_each_result(const fs::path& path, const settings& given, const std::function<void(result)>& add) {
-  for (const auto& file : result_files(path)) read_result_file(file, given, add, add);
+std::vector<fs::path> result_files(const fs::path& path) {
+  return fs::is_directory(path) ? files_below(path, {".json", ".jsonl"}) : std::vector{path};
+}
+
+void read_each_result(const fs::path& file, const settings& given, const std::function<void(const result&)>& add) {
+  read_result_file(file, given, add, add, add);
 }
 
 std::vector<result> read_results(const std::vector<fs::path>& paths, const settings& given) {

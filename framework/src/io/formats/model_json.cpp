@@ -179,14 +179,16 @@ void write_details(json& object, const description& described, bool for_baseline
   if (described.profile) object["profile"] = json_of(*described.profile, for_baseline);
 }
 
-description read_description(const field& object) {
-  description described;
+void read_identity(description& described, const field& object) {
   described.name = object.at("name").text();
   described.id = {
       object.text_or("target"), object.at("test").text(), {}, object.text_or("label"), object.text_or("series")};
   if (const auto axes = object.find("axes")) described.id.axes = read_axes(*axes);
   respell_type_axis(described.id);
   described.headline = headline_in(object);
+}
+
+void read_details(description& described, const field& object) {
   described.commit = object.text_or("commit");
   described.dirty = object.flag_or_false("dirty");
   described.setup = setup_from(object.texts_by_key("setup"));
@@ -195,6 +197,12 @@ description read_description(const field& object) {
   described.software = software_from(object.texts_by_key("software"));
   if (const auto asked = object.find("assertion")) described.assertion = read_assertion(*asked);
   if (const auto seen = object.find("profile")) described.profile = read_profile(*seen);
+}
+
+description read_description(const field& object) {
+  description described;
+  read_identity(described, object);
+  read_details(described, object);
   return described;
 }
 

@@ -26,6 +26,9 @@ std::map<std::string, axis_value> read_axes(const field& axes);
 void write_identity(json& object, const description& described);
 /// Adds the remaining fields of a description.
 void write_details(json& object, const description& described, bool for_baseline);
+/// The reverse of each, and of both.
+void read_identity(description& described, const field& object);
+void read_details(description& described, const field& object);
 description read_description(const field& object);
 
 json json_of(const baseline_entry& entry);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/comparison/kernel_rules.hpp"
+#include "core/comparison/overall.hpp"
 #include "core/comparison/ranking.hpp"
 #include "core/statistics/summary.hpp"
 #include "core/statistics/throughput.hpp"
@@ -88,6 +89,17 @@ json json_of_other(const comparison& numbers) {
   put(object, "name", numbers.of.name);
   object.update({{"unit", numbers.of.unit()}, {"verdict", name_of(numbers.kind)}, {"gating", numbers.gating}});
   object["comparison"] = json_of(numbers);
+  return object;
+}
+
+json json_of(const overall_change& all) {
+  const auto percent = [](double share) { return json_number(share * 100, 5); };
+  json object = {{"change_percent", percent(all.change)},
+                 {"low_percent", percent(all.low)},
+                 {"high_percent", percent(all.high)},
+                 {"measurements", all.measurements},
+                 {"slower", all.slower}};
+  if (all.by_card) object["card_percent"] = percent(*all.by_card);
   return object;
 }
 
@@ -261,6 +273,7 @@ void write_verdicts(const fs::path& path, const gate_report& report) {
                {"holds", report.holds()},     {"strict", report.strict},
                {"problems", report.problems}, {"baseline_changes", report.baseline_changes}};
   if (const auto changed = machine_code_changed(report)) head["machine_code_changed"] = *changed;
+  if (const auto all = overall_of(report.results)) head["overall"] = json_of(*all);
   // A result at a time, since the tree of all of them would take several times their memory.
   write_file(path, [&](std::ostream& out) {
     auto opening = compact_json(head);
