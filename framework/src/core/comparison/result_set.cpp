@@ -8,6 +8,7 @@
 #include "core/comparison/reasons.hpp"
 #include "core/comparison/run_ids.hpp"
 #include "core/comparison/update.hpp"
+#include "core/explanation/arguments.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -63,6 +64,7 @@ void append_result(result& pooled, result added) {
   if (pooled.missing_evidence.empty()) pooled.missing_evidence = added.missing_evidence;
   pooled.dirty |= added.dirty;
   if (!pooled.work.is_declared()) pooled.work = added.work;
+  if (pooled.profile && added.profile) mark_unsteady(*pooled.profile, *added.profile);
   if (!pooled.profile) pooled.profile = std::move(added.profile);
   pooled.counters.merge(added.counters);
   for (auto& taken : added.runs_to_change()) pooled.runs_to_change().push_back(std::move(taken));

@@ -52,6 +52,19 @@ bool instruction::has(std::string_view modifier) const {
 
 std::string_view instruction::target() const { return between(operands, "`(", ')'); }
 
+std::set<std::size_t> constant_words_of(const function_code& code) {
+  std::set<std::size_t> words;
+  for (const auto& one : code.instructions) {
+    const auto digits = between(one.operands, "c[0x0][0x", ']');
+    if (digits.empty() || one.has("U8") || one.has("S8") || one.has("U16") || one.has("S16")) continue;
+    std::size_t offset = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), offset, 16);
+    const std::size_t bytes = one.has("128") ? 16 : one.has("64") || starts_with(one.base, "D") ? 8 : 4;
+    for (std::size_t at = 0; at < bytes; at += 4) words.insert(offset + at);
+  }
+  return words;
+}
+
 void for_each_function(std::string_view disassembly, const std::function<void(const function_code&)>& visit) {
   function_code code;
   const auto finish = [&] {

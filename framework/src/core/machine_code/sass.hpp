@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -32,6 +33,9 @@ struct function_code {
 };
 
 void for_each_function(std::string_view disassembly, const std::function<void(const function_code&)>& visit);
+
+/// The offsets of the whole words that it reads from constant bank 0, where a kernel's parameters are.
+std::set<std::size_t> constant_words_of(const function_code& code);
 
 /// Takes what comes before the first `separator` off `text`, without the blanks around it.
 std::string_view take_word(std::string_view& text, char separator);

@@ -28,6 +28,8 @@ struct activity {
   int shared_bytes = 0;
   int local_bytes = 0;
   int carveout_percent = -1;  // if the kernel asks for one
+  int cache_preference = 0;   // as CUfunc_cache numbers them
+  int cluster_blocks = 0;
 
   std::int64_t step = 0;         // the call of the driver that queued it; the numbers rise with each call
   std::uint64_t graph_node = 0;  // if it is a node of a graph

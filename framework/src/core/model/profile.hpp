@@ -11,6 +11,9 @@
 #include <vector>
 
 #include "core/model/account.hpp"
+#include "core/model/argument.hpp"
+#include "core/model/quantity.hpp"
+#include "core/model/source_line.hpp"
 
 namespace cugate::core {
 
@@ -71,6 +74,12 @@ struct hot_line {
   std::optional<double> ideal;
 };
 
+/// Where a kernel's code comes from. It is empty without -lineinfo, and in a baseline.
+struct kernel_source {
+  std::map<quantity_kind, source_line> lines{};  // for each class of instruction, the one that has most of it
+  std::vector<source_range> ranges{};            // of the kernel, and of each function of the user's that it inlines
+};
+
 /// All launches of one kernel within one range in one call of the body; the shape is that of the first. A version 1
 /// file stops at local_bytes, and the later fields are zero or empty where they are not known.
 struct kernel_profile {
@@ -94,6 +103,10 @@ struct kernel_profile {
   std::string range{};
   std::vector<std::size_t> ordinals{};  // which of the call's launches of `symbol` these are, from 0; in no file
   bool is_brief = false;                // a long step's baseline keeps only its times, shape, resources and hash
+  // Known only of the kernels that take the most time.
+  std::optional<launch_values> given{};
+  std::map<quantity, double> classes{};  // of instruction, as in a kernel check; one that is zero is left out
+  kernel_source source{};
 
   std::string title() const { return path_of(range, name); }
   bool has_counts() const { return counts.count(count::instructions) != 0; }

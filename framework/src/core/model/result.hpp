@@ -46,13 +46,6 @@ struct failed {
   error_code code = error_code::other;
 };
 
-struct source_line {
-  std::string file;
-  std::int64_t line = 0;
-
-  bool operator<(const source_line& other) const { return std::tie(file, line) < std::tie(other.file, other.line); }
-};
-
 /// Where a compiled kernel is looked up if its own compiler has no entry for it.
 struct earlier_baseline {
   std::string device;

@@ -1,8 +1,10 @@
 #include "drive/supervisor/run_pool.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/comparison/result_set.hpp"
+#include "core/explanation/arguments.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -22,7 +24,10 @@ void attach(result& measured, const case_result& diagnosed) {
     const bool is_its = found.id == measured.id || (found.id == diagnosed.test.id && is_gpu_time(measured));
     if (!is_its || diagnosed.error) continue;
     if (measured.missing_evidence.empty()) measured.missing_evidence = found.missing_evidence;
-    if (found.profile) measured.profile = found.profile;
+    if (found.profile) {
+      const auto timed = std::exchange(measured.profile, found.profile);
+      if (timed) mark_unsteady(*measured.profile, *timed);
+    }
     measured.counters.insert(found.counters.begin(), found.counters.end());
     warn(measured.warnings, found.warnings);
   }

@@ -20,6 +20,7 @@ class cubin {
   cubin(const cubin&) = delete;
   cubin& operator=(const cubin&) = delete;
 
+  std::string_view bytes() const { return image_; }
   std::string_view section(const std::string& name) const;
   std::string_view code_of(const std::string& symbol) const { return section(".text." + symbol); }
   /// The function whose address belongs at each offset of a section.

@@ -10,6 +10,8 @@ namespace {
 
 constexpr const char* written_name = "device-code.fatbin";
 
+}  // namespace
+
 fs::path locate_tool(const fs::path& given) {
   if (given.has_parent_path() && fs::exists(given)) return fs::absolute(given);
   const char* path = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe): nothing sets it
@@ -29,15 +31,13 @@ fs::path locate_tool(const fs::path& given) {
                 given.filename().string()));
 }
 
-}  // namespace
-
 binary_tools locate_tools(const binary_tools& given) {
   return {locate_tool(given.cuobjdump), locate_tool(given.nvdisasm)};
 }
 
-std::string run_binary_tool(std::vector<std::string> words, const fs::path& folder) {
+std::string run_binary_tool(std::vector<std::string> words, const fs::path& folder, std::chrono::seconds patience) {
   const auto name = fs::path(words.front()).filename().string();
-  auto ended = run_process({std::move(words), {}, std::chrono::hours(1), folder.string()});
+  auto ended = run_process({std::move(words), {}, patience, folder.string()});
   if (!ended.succeeded()) throw input_error(formatted("{} {}", name, ended.ending_and_cause()));
   return std::move(ended.out);
 }

@@ -22,9 +22,11 @@ struct binary_tools {
 
 /// Each tool where it is given if it is there, or else on PATH or beside the nvcc on PATH. Throws missing_tool.
 binary_tools locate_tools(const binary_tools& given);
+fs::path locate_tool(const fs::path& given);
 
 /// What a tool prints. Throws input_error if it fails.
-std::string run_binary_tool(std::vector<std::string> words, const fs::path& folder = {});
+std::string run_binary_tool(std::vector<std::string> words, const fs::path& folder = {},
+ std::chrono::seconds patience = std::chrono::hours(1));
 
 struct extracted_cubin {
   fs::path file;

@@ -67,6 +67,7 @@ struct row {
   std::uint64_t file = 1;
   std::int64_t line = 1;
   std::uint64_t inlined_at = 0;  // a row of the same sequence, numbered from 1
+  std::uint64_t function = 0;    // that was inlined there
 };
 
 unit read_header(reader& in) {
@@ -116,7 +117,10 @@ std::pair<std::vector<row>, std::uint64_t> read_sequence(reader& in, const unit&
         const auto next = in.at + length;
         const auto which = in.fixed(1);
         if (which == set_address) address_at = in.at;
-        if (which == inlined_call) state.inlined_at = in.leb128();
+        if (which == inlined_call) {
+ state.inlined_at = in.leb128();
+ state.function = in.leb128();
+}
         in.at = next;
         if (which == end_sequence) return {rows, address_at};
         break;
@@ -161,6 +165,18 @@ source_line users_line(const std::vector<row>& rows, std::size_t innermost, cons
   }
 }
 
+std::pair<std::vector<row>, unit> rows_of(const cubin& module, const std::string& symbol) {
+  const auto functions = module.relocations_of(".debug_line");
+  for (reader in{module.section(".debug_line")}; in.at < in.bytes.size();) {
+    const auto header = read_header(in);
+    while (in.at < header.end) {
+      const auto [rows, address_at] = read_sequence(in, header);
+      if (functions.count(address_at) != 0 && functions.at(address_at) == symbol) return {rows, header};
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 bool is_library_file(const std::string& path) {
@@ -172,18 +188,31 @@ bool is_library_file(const std::string& path) {
 
 std::map<std::uint64_t, source_line> lines_of(const cubin& module, const std::string& symbol,
                                               const std::function<bool(const std::string&)>& is_own) {
-  const auto functions = module.relocations_of(".debug_line");
+  const auto [rows, header] = rows_of(module, symbol);
   std::map<std::uint64_t, source_line> lines;
-  for (reader in{module.section(".debug_line")}; in.at < in.bytes.size();) {
-    const auto header = read_header(in);
-    while (in.at < header.end) {
-      const auto [rows, address_at] = read_sequence(in, header);
-      if (functions.count(address_at) == 0 || functions.at(address_at) != symbol) continue;
-      for (std::size_t i = 0; i < rows.size(); ++i) lines[rows[i].address] = users_line(rows, i, header, is_own);
-      return lines;
-    }
-  }
+  for (std::size_t i = 0; i < rows.size(); ++i) lines[rows[i].address] = users_line(rows, i, header, is_own);
   return lines;
+}
+
+std::vector<source_range> source_ranges_of(const cubin& module, const std::string& symbol) {
+  const auto [rows, header] = rows_of(module, symbol);
+  std::map<std::pair<std::uint64_t, std::optional<std::uint64_t>>, source_range> by_function;
+  for (const auto& one : rows) {
+    if (one.line <= 0 || one.file >= header.files.size() || is_library_file(header.files[one.file])) continue;
+    // A kernel's first instruction is at its name, below any `template`. An inlined function's is within its body.
+    const bool is_inlined = one.inlined_at != 0;
+    const source_range around{header.files[one.file], std::max<std::int64_t>(one.line - (is_inlined ? 2 : 1), 1),
+                              one.line};
+    auto& lines =
+        by_function.try_emplace({one.file, is_inlined ? std::optional(one.function) : std::nullopt}, around)
+            .first->second;
+    lines.first = std::min(lines.first, around.first);
+    lines.last = std::max(lines.last, around.last);
+  }
+  std::vector<source_range> ranges;
+  ranges.reserve(by_function.size());
+  for (auto& item : by_function) ranges.push_back(std::move(item.second));
+  return ranges;
 }
 
 }  // namespace cugate::core

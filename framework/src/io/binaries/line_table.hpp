@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "core/model/result.hpp"
 #include "io/binaries/cubin.hpp"
@@ -18,5 +19,8 @@ bool is_library_file(const std::string& path);
 /// without -lineinfo. Where the caller knows which files are the project's own, `is_own` is asked first.
 std::map<std::uint64_t, source_line> lines_of(const cubin& module, const std::string& symbol,
                                               const std::function<bool(const std::string&)>& is_own = nullptr);
+
+/// The lines of a kernel, and of each function of the user's that it inlines, with those that made no instruction.
+std::vector<source_range> source_ranges_of(const cubin& module, const std::string& symbol);
 
 }  // namespace cugate::core

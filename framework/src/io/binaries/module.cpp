@@ -47,20 +47,21 @@ void for_each_attribute(std::string_view info, Visit visit) {
   }
 }
 
-constexpr char max_threads = 0x05, required_threads = 0x10, frame_size = 0x11, annotations = 0x55;
+constexpr char max_threads = 0x05, parameter_bank = 0x0a, required_threads = 0x10, frame_size = 0x11, annotations = 0x55;
 constexpr std::uint32_t spill_or_refill = 1;
 
-void read_attributes(const cubin& image, device_module& module) {
+void read_attributes(const cubin& image, std::map<std::string, device_function>& functions) {
   std::map<std::size_t, double> frames;  // by the index of a symbol
   for_each_attribute(image.section(".nv.info"), [&frames](char attribute, const auto& words) {
     if (attribute == frame_size && words.size() == 2) frames[words[0]] = words[1];
   });
-  for (auto& item : module.functions) {
+  for (auto& item : functions) {
     auto& function = item.second;
     function.frame_bytes = frames[function.symbol_index];
     for_each_attribute(image.section(".nv.info." + item.first), [&function](char attribute, const auto& words) {
       if ((attribute == max_threads || attribute == required_threads) && words.size() == 3)
         function.resources[kind::launch_bound] = 1.0 * words[0] * words[1] * words[2];
+      if (attribute == parameter_bank && words.size() == 2) function.parameters_at = words[1] & 0xffff;
       for (std::size_t i = 0; attribute == annotations && i + 1 < words.size() && words[i] == spill_or_refill; i += 2)
         ++function.classes.counts[kind::spills];
     });
@@ -107,16 +108,6 @@ std::string hash_of(const function_code& code, const cubin& image, std::size_t i
   return fingerprint(bytes.append(image.section(".nv.constant2." + symbol)));  // its literals
 }
 
-// With no indices, it is of every function.
-std::string disassemble(const fs::path& file, const binary_tools& tools,
-                        const std::vector<std::size_t>& symbol_indices) {
-  std::vector<std::string> words = {tools.nvdisasm, "--print-code", "--no-dataflow", file}, indices;
-  indices.reserve(symbol_indices.size());
-  for (const auto index : symbol_indices) indices.push_back(std::to_string(index));
-  if (!indices.empty()) words.insert(words.end(), {"--cuda-function-index", join(indices, ",")});
-  return run_binary_tool(words);
-}
-
 void read_code(const fs::path& file, const binary_tools& tools, const cubin& image, bool is_whole,
                device_module& module) {
   std::vector<std::vector<std::size_t>> batches(1);
@@ -128,7 +119,7 @@ void read_code(const fs::path& file, const binary_tools& tools, const cubin& ima
   }
   if (is_whole && batches.size() == 1) batches.front().clear();
   for (const auto& batch : batches) {
-    for_each_function(disassemble(file, tools, batch), [&](const function_code& code) {
+    for_each_function(disassemble(file, tools.nvdisasm, batch), [&](const function_code& code) {
       const auto found = module.functions.find(std::string(code.symbol));
       if (found == module.functions.end() || !found->second.code.empty()) return;
       auto& function = found->second;
@@ -142,6 +133,30 @@ void read_code(const fs::path& file, const binary_tools& tools, const cubin& ima
 
 }  // namespace
 
+std::string disassemble(const fs::path& file, const fs::path& nvdisasm,
+                        const std::vector<std::size_t>& symbol_indices, std::chrono::seconds patience) {
+  std::vector<std::string> words = {nvdisasm, "--print-code", "--no-dataflow", file}, indices;
+  indices.reserve(symbol_indices.size());
+  for (const auto index : symbol_indices) indices.push_back(std::to_string(index));
+  if (!indices.empty()) words.insert(words.end(), {"--cuda-function-index", join(indices, ",")});
+  return run_binary_tool(words, {}, patience);
+}
+
+std::map<std::string, device_function> functions_in(const cubin& image, const std::vector<std::string>& symbols) {
+  std::map<std::string, device_function> functions;
+  for (const auto& symbol : image.functions()) {
+    const std::string name(symbol.name);
+    if (image.code_of(name).empty()) continue;  // it lies in another module, or within a kernel's own section
+    if (!symbols.empty() && std::find(symbols.begin(), symbols.end(), name) == symbols.end()) continue;
+    auto& function = functions[name];
+    function.is_kernel = (symbol.flags & entry_flag) != 0;
+    function.symbol_index = symbol.index;
+    function.classes.counts[kind::code_size] = static_cast<double>(image.code_of(name).size());
+  }
+  read_attributes(image, functions);
+  return functions;
+}
+
 device_module read_module(const extracted_cubin& source, const binary_tools& tools,
                           const std::vector<std::string>& symbols) {
   const cubin image(read_file(source.file, largest_cubin_bytes));
@@ -151,21 +166,11 @@ device_module read_module(const extracted_cubin& source, const binary_tools& too
                        formatted("{}.{}", image.toolkit_version() / 10, image.toolkit_version() % 10),
                        image.is_relocatable(),
                        contains(image.section(".note.nv.tkinfo"), "nvlink"),
-                       {}};
-  for (const auto& symbol : image.functions()) {
-    const std::string name(symbol.name);
-    if (image.code_of(name).empty()) continue;  // it lies in another module, or within a kernel's own section
-    if (!symbols.empty() && std::find(symbols.begin(), symbols.end(), name) == symbols.end()) continue;
-    auto& function = module.functions[name];
-    function.is_kernel = (symbol.flags & entry_flag) != 0;
-    function.symbol_index = symbol.index;
-    function.classes.counts[kind::code_size] = static_cast<double>(image.code_of(name).size());
-  }
+functions_in(image, symbols)};
   if (module.functions.empty()) return module;
   if (!image.section(".debug_info").empty() && !image.section(".nv_debug_info_reg_sass").empty()) {
     throw input_error("it is built for debugging (nvcc -G), so its code is not the code that ships; use -lineinfo");
   }
-  read_attributes(image, module);
   read_resources(run_binary_tool({tools.cuobjdump, "--dump-resource-usage", source.file}), module);
   read_code(source.file, tools, image, symbols.empty(), module);
   for (auto& [symbol, function] : module.functions) {
@@ -181,6 +186,19 @@ device_module read_module(const extracted_cubin& source, const binary_tools& too
   return module;
 }
 
+heaviest_lines heaviest_lines_of(const function_code& code, const std::map<std::uint64_t, source_line>& lines) {
+  std::map<std::pair<kind, source_line>, double> weights;
+  for_each_weight(code, [&](const instruction& one, kind of, double weight) {
+    const auto after = lines.upper_bound(one.offset);
+    if (after != lines.begin()) weights[{of, std::prev(after)->second}] += weight;
+  });
+  heaviest_lines found;
+  for (const auto& [key, weight] : weights) {
+    if (auto& heaviest = found[key.first]; weight > heaviest.first) heaviest = {weight, key.second};
+  }
+  return found;
+}
+
 std::map<std::string, heaviest_lines> read_lines(const fs::path& cubin_file, const binary_tools& tools,
                                                  const std::vector<std::size_t>& symbol_indices,
                                                  const source_locator& located) {
@@ -193,17 +211,10 @@ std::map<std::string, heaviest_lines> read_lines(const fs::path& cubin_file, con
     return found != known.end() ? found->second : known[file] = located(file);
   };
   const auto is_own = [&shown](const std::string& file) { return !file.empty() && !starts_with(shown(file), "/"); };
-  for_each_function(disassemble(cubin_file, tools, symbol_indices), [&](const function_code& code) {
-    const auto lines = lines_of(image, std::string(code.symbol), is_own);
-    std::map<std::pair<kind, source_line>, double> weights;
-    for_each_weight(code, [&](const instruction& one, kind of, double weight) {
-      const auto after = lines.upper_bound(one.offset);
-      if (after != lines.begin()) weights[{of, std::prev(after)->second}] += weight;
-    });
-    for (const auto& [key, weight] : weights) {
-      auto& heaviest = by_function[std::string(code.symbol)][key.first];
-      if (weight > heaviest.first) heaviest = {weight, {shown(key.second.file), key.second.line}};
-    }
+  for_each_function(disassemble(cubin_file, tools.nvdisasm, symbol_indices), [&](const function_code& code) {
+    const std::string symbol(code.symbol);
+    for (const auto& [of, heaviest] : heaviest_lines_of(code, lines_of(image, symbol, is_own)))
+      by_function[symbol][of] = {heaviest.first, {shown(heaviest.second.file), heaviest.second.line}};
   });
   return by_function;
 }

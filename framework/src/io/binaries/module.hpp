@@ -9,6 +9,7 @@
 
 #include "core/machine_code/classes.hpp"
 #include "core/model/result.hpp"
+#include "io/binaries/cubin.hpp"
 #include "io/binaries/extract.hpp"
 
 namespace cugate::core {
@@ -20,6 +21,7 @@ struct device_function {
   double frame_bytes = 0;    // its own part of the stack
   function_classes classes;  // of this function alone, with its size and its spills
   std::string code;          // a hash
+  std::size_t parameters_at = 0;  // in constant bank 0
 };
 
 struct device_module {
@@ -32,6 +34,13 @@ struct device_module {
   std::map<std::string, device_function> functions;  // by symbol
 };
 
+/// With what the cubin itself says of them, which is neither their resources nor their instructions.
+std::map<std::string, device_function> functions_in(const cubin& image, const std::vector<std::string>& symbols = {});
+
+/// With no indices, it is of every function.
+std::string disassemble(const fs::path& file, const fs::path& nvdisasm, const std::vector<std::size_t>& symbol_indices,
+                        std::chrono::seconds patience = std::chrono::hours(1));
+
 /// Reads the functions with these `symbols`, or by default all. Throws input_error for code that is built for
 /// debugging.
 device_module read_module(const extracted_cubin& source, const binary_tools& tools,
@@ -42,6 +51,8 @@ using source_locator = std::function<std::string(const fs::path&)>;
 
 /// The line that has most of a class, with its weight by for_each_weight().
 using heaviest_lines = std::map<quantity_kind, std::pair<double, source_line>>;
+
+heaviest_lines heaviest_lines_of(const function_code& code, const std::map<std::uint64_t, source_line>& lines);
 
 /// By symbol. It disassembles them again. There are none without -lineinfo.
 std::map<std::string, heaviest_lines> read_lines(const fs::path& cubin_file, const binary_tools& tools,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/formats/account_json.hpp"
+#include "io/formats/evidence_json.hpp"
 
 namespace cugate::core {
 namespace {
@@ -75,6 +76,7 @@ json json_of(const kernel_profile& kernel, bool for_baseline) {
     if (!(for_baseline && from_lines)) object[name_of(of)] = json_number(total, count_digits);
   }
   put_unless_zero(object, "instruction_noise", kernel.instruction_noise, 2);
+  write_evidence(object, kernel, for_baseline);
   if (for_baseline) return object;
   for (const auto& hot : kernel.lines) object["lines"].push_back(json_of(hot));
   return object;
@@ -91,6 +93,7 @@ kernel_profile read_kernel(const field& object) {
                                         "registers", "shared_bytes", "local_bytes",       "threads", "resident_blocks",
                                         "limiter",   "code",         "instruction_noise", "lines",   "range"};
   for (const auto& entry : count_names) keys.push_back(entry.second);
+  keys.insert(keys.end(), evidence_keys.begin(), evidence_keys.end());
   object.allow_only(keys);
   kernel_profile kernel{object.at("name").text(),
                         object.at("launches").integer(),
@@ -110,6 +113,7 @@ kernel_profile read_kernel(const field& object) {
   kernel.range = object.text_or("range");
   kernel.instruction_noise = object.optional_non_negative("instruction_noise").value_or(0);
   for (const auto& hot : object.items_at("lines")) kernel.lines.push_back(read_line(hot));
+  read_evidence(object, kernel);
   return kernel;
 }
 

@@ -57,6 +57,7 @@ values_by_series inspect(collector& body, const detail::workload_spec& spec, pur
   call_trace traced;
   if (!attempt(described.missing_evidence, "device time, kernels and memory", [&] { traced = body.trace(); }))
     return {};
+  described.missing_evidence = traced.missing_evidence;
   auto& taken = described.runs_to_change().front();
   add_quantities(taken, traced);
   values_by_series of_phases;

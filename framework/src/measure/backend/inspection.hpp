@@ -23,6 +23,7 @@ struct call_trace {
   double kept_bytes = 0;                                 // by each call, and not given back by the next reset
   core::profile profile;
   std::optional<double> graph_bytes{};  // what the memory nodes take, of a body that launches a graph
+  std::vector<std::string> missing_evidence{};
 };
 
 /// CUPTI is missing, in use by a profiler, or denied by the driver.

@@ -4,6 +4,7 @@
 #include "measure/backend/gpu_services.hpp"
 #include "measure/cuda/cuda_device.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
+#include "measure/cuda/profiling/launch_log.hpp"
 #include "measure/cuda/runtime/device.hpp"
 #include "measure/cuda/runtime/nvtx.hpp"
 #include "measure/cuda/timing/blocking_kernel.hpp"
@@ -34,7 +35,7 @@ class services final : public gpu_services {
     return compute_mode == cudaComputeModeExclusiveProcess;
   }
 
-  void watch_machine_code() override try { core::watch_machine_code(); } catch (const error&) {
+  void watch_machine_code() override try { core::watch_machine_code(); core::watch_graphs(); } catch (const error&) {
     return;  // each collector meets the same fault, and reports it
   }
 

@@ -45,6 +45,8 @@ activity activity_of(const CUpti_Activity* record) {
   found.shared_bytes = kernel.staticSharedMemory + kernel.dynamicSharedMemory;
   found.local_bytes = static_cast<int>(kernel.localMemoryPerThread);
   if (kernel.isSharedMemoryCarveoutRequested != 0) found.carveout_percent = kernel.sharedMemoryCarveoutRequested;
+  found.cache_preference = kernel.cacheConfig.config.requested;
+  found.cluster_blocks = static_cast<int>(kernel.clusterX * kernel.clusterY * kernel.clusterZ);
   return found;
 }
 

@@ -17,6 +17,7 @@ struct heard {
   std::recursive_mutex guard;  // a listener may call the driver
   driver_listener::callback listener;
   driver_listener::callback before;
+  driver_listener::callback watcher;
   std::function<void()> context_ends;
   std::deque<cubin> modules;
   std::weak_ptr<attachment> current;
@@ -37,9 +38,11 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
   if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
     if (call.callbackSite == CUPTI_API_ENTER && state().before) state().before(call);
-    if (call.callbackSite != CUPTI_API_EXIT || !state().listener) return;
+    if (call.callbackSite != CUPTI_API_EXIT) return;
     const auto* status = static_cast<const CUresult*>(call.functionReturnValue);
-    if (status == nullptr || *status == CUDA_SUCCESS) state().listener(call);
+    if (status != nullptr && *status != CUDA_SUCCESS) return;
+    if (state().listener) state().listener(call);
+    if (state().watcher) state().watcher(call);
   } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
     if (state().context_ends) state().context_ends();
   } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
@@ -95,7 +98,7 @@ driver_listener::driver_listener(callback hear, callback before) {
 }
 
 driver_listener::~driver_listener() {
-  enable_(0, attached_->subscriber(), CUPTI_CB_DOMAIN_DRIVER_API);
+  if (!state().watcher) enable_(0, attached_->subscriber(), CUPTI_CB_DOMAIN_DRIVER_API);
   const std::lock_guard lock(state().guard);
   state().listener = state().before = nullptr;
 }
@@ -105,6 +108,12 @@ void watch_machine_code() {
   CUGATE_CUPTI_CALL(cuptiEnableCallback, 1, attached->subscriber(), CUPTI_CB_DOMAIN_RESOURCE,
                     CUPTI_CBID_RESOURCE_MODULE_LOADED);
   state().for_good = attached;
+}
+
+void watch_driver_calls(driver_listener::callback hear) {
+  CUGATE_CUPTI_CALL(cuptiEnableDomain, 1, attachment::shared()->subscriber(), CUPTI_CB_DOMAIN_DRIVER_API);
+  const std::lock_guard lock(state().guard);
+  state().watcher = std::move(hear);
 }
 
 void before_a_context_ends(std::function<void()> action) {

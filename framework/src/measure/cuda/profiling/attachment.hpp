@@ -53,6 +53,9 @@ class driver_listener {
 /// does not say what else its graph holds. So after any graph's record, CUPTI stays.
 void note_traced_graph();
 
+/// For a process that watches machine code: `hear` gets each call of the driver that succeeds, from now on.
+void watch_driver_calls(driver_listener::callback hear);
+
 bool is_watching_machine_code();
 /// Throws unless it is.
 void require_untimed_process();

@@ -9,6 +9,7 @@
 #include "measure/cuda/profiling/collectors.hpp"
 #include "measure/cuda/profiling/driver_calls.hpp"
 #include "measure/cuda/profiling/kernel_resources.hpp"
+#include "measure/cuda/profiling/launch_log.hpp"
 #include "measure/cuda/runtime/owners.hpp"
 #include "measure/cuda/timing/kernels.hpp"
 
@@ -62,6 +63,7 @@ class tracer {
 
   std::map<std::string, CUfunction, std::less<>> functions;
   std::vector<double> growth_between_resets;
+  launch_log launches;
 
  private:
   host_moment now() const { return {steady_us(), latest_step_}; }
@@ -79,6 +81,7 @@ class tracer {
     if (!in_body_) return;
     auto& made = calls_.back();
     if (const char* kind = kind_of(call)) ++made.calls[kind];
+    launches.hear(call);
     auto* const function = launched_by(call);
     if (function != nullptr && functions.count(call.symbolName) == 0) functions[call.symbolName] = function;
     if (auto* const graph = graph_launched_by(call))
@@ -174,6 +177,8 @@ call_trace trace_calls(const body_pass& pass, bool decides) {
     const auto function = traced.functions.find(launch.name);
     return resources_of(launch, function != traced.functions.end() ? function->second : nullptr);
   });
+  traced.launches.describe(found.profile, calls);
+  found.missing_evidence = add_machine_code(found.profile);
   const auto times = kernel_times(calls);
   for (const auto& kernel : found.profile.kernels) found.kernel_us[kernel.name] = times.at(kernel.symbol);
   if (calls.back().graph_launches > 0) found.graph_bytes = graph_bytes_of(pass);

@@ -1,10 +1,14 @@
 #include "measure/cuda/profiling/kernel_resources.hpp"
 
 #include <cuda_occupancy.h>
+#include <dlfcn.h>
 
+#include "core/explanation/arguments.hpp"
 #include "core/explanation/traced_calls.hpp"
+#include "io/binaries/loaded_code.hpp"
 #include "measure/cuda/profiling/attachment.hpp"
 #include "measure/cuda/runtime/owners.hpp"
+#include "support/errors.hpp"
 
 namespace cugate::core {
 namespace {
@@ -64,6 +68,21 @@ kernel_profile resources_of(const activity& launch, CUfunction function) {
   add_occupancy(kernel, launch);
   kernel.code = code_hash(launch.name);
   return kernel;
+}
+
+std::vector<std::string> add_machine_code(profile& seen) try {
+  std::multimap<const cubin*, kernel_profile*> kernels;
+  for (auto* kernel : heaviest_kernels(seen)) {
+    if (const auto* module = module_of(kernel->symbol)) kernels.emplace(module, kernel);
+  }
+  if (kernels.empty()) return {};
+  Dl_info cupti{};
+  const bool has_path = dladdr(cupti_symbol("cuptiGetVersion"), &cupti) != 0;
+  static loaded_code code(find_nvdisasm(has_path ? cupti.dli_fname : ""));
+  code.describe(kernels);
+  return {};
+} catch (const input_error& failure) {
+  return {std::string("classes of instruction are unavailable: ") + failure.what()};
 }
 
 }  // namespace cugate::core

@@ -11,4 +11,8 @@ namespace cugate::core {
 /// kernel of a graph.
 kernel_profile resources_of(const activity& launch, CUfunction function);
 
+/// Where machine code is watched, adds the classes of instruction and the source lines of the heaviest kernels. Returns
+/// why it could not.
+std::vector<std::string> add_machine_code(profile& seen);
+
 }  // namespace cugate::core

@@ -1,0 +1,183 @@
+#include "core/explanation/arguments.hpp"
+
+#include <algorithm>
+#include <boost/core/demangle.hpp>
+#include <cmath>
+#include <cstring>
+
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+constexpr std::size_t most_heavy_kernels = 16;
+constexpr std::size_t most_words = 256;
+
+enum class declared { other, integer, real };
+
+// Of each parameter. A plain C name, as Triton's are, tells nothing, and a template's symbol nothing of its last pack.
+std::vector<declared> declared_types(const std::string& symbol) {
+  const auto text = starts_with(symbol, "_Z") ? boost::core::demangle(symbol.c_str()) : "";
+  std::vector<declared> types;
+  std::string type;
+  int depth = 0;
+  for (auto at = text.rbegin(); at != text.rend() && text.back() == ')'; ++at) {
+    if (*at == '(' || *at == '<') --depth;
+    if (depth == 0 || (depth == 1 && *at == ',')) {
+      static const auto integers = split("bool char short int long", ' ');
+      const auto words = split(type, ' ');
+      const auto last = words.empty() ? "" : words.back();
+      const bool is_integer = std::find(integers.begin(), integers.end(), last) != integers.end();
+      types.insert(types.begin(), is_integer                              ? declared::integer
+                                  : last == "float" || last == "double" ? declared::real
+                                                                        : declared::other);
+      type.clear();
+      if (depth == 0) break;
+    } else if (depth > 0) {
+      type.insert(type.begin(), *at);
+    }
+    if (*at == ')' || *at == '>') ++depth;
+  }
+  return types;
+}
+
+template <class Value>
+Value value_at(std::string_view bytes, std::size_t offset) {
+  Value value{};
+  if (offset + sizeof value <= bytes.size()) std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
+}
+
+double integer_at(std::string_view bytes, std::size_t offset, std::size_t size) {
+  if (size == 8) return static_cast<double>(value_at<std::int64_t>(bytes, offset));
+  if (size == 4) return value_at<std::int32_t>(bytes, offset);
+  return size == 2 ? value_at<std::int16_t>(bytes, offset) : value_at<std::uint8_t>(bytes, offset);
+}
+
+class argument_reader {
+ public:
+  argument_reader(const std::vector<std::string_view>& launches, const pointer_test& as_pointer)
+      : launches_(launches), as_pointer_(as_pointer) {}
+
+  void read(int position, const parameter& given, declared type) {
+    const argument whole{position, -1, argument_kind::integer, 0, static_cast<int>(given.offset)};
+    if (type == declared::real) {
+      return add_number(whole, argument_kind::real, [&given](std::string_view bytes) {
+        return given.size == 8 ? value_at<double>(bytes, given.offset) : value_at<float>(bytes, given.offset);
+      });
+    }
+    if (given.size == 8 && add_pointer(whole)) return;  // even one that is passed as an integer
+    if (type == declared::integer) return add_integer(whole, given.size, true);
+    if (given.size == 4) return add_integer(whole, 4, false);
+    if (given.size == 8 && all_launches([&](auto bytes) { return value_at<int>(bytes, given.offset + 4) == 0; }))
+      return add_integer(whole, 8, false);  // or a null pointer
+    for (std::size_t at = 0; at + 4 <= given.size; at += 4) {
+      const argument word{position, static_cast<int>(at), whole.kind, 0, static_cast<int>(given.offset + at)};
+      if (word.offset % 8 == 0 && at + 8 <= given.size && add_pointer(word)) {
+        at += 4;
+      } else {
+        add_integer(word, 4, false);
+      }
+    }
+  }
+
+  std::vector<argument> found;
+
+ private:
+  template <class Predicate>
+  bool all_launches(Predicate holds) const {
+    return std::all_of(launches_.begin(), launches_.end(), holds);
+  }
+
+  // The worst of its launches stands for all.
+  bool add_pointer(argument one) {
+    std::optional<argument_kind> worst;
+    std::uint64_t low_bits = static_cast<std::uint64_t>(sector_bytes);
+    for (const auto bytes : launches_) {
+      const auto address = value_at<std::uint64_t>(bytes, static_cast<std::size_t>(one.offset));
+      if (address == 0) continue;
+      const auto kind = as_pointer_(address);
+      if (!kind) return false;
+      worst = std::max(worst, kind);
+      low_bits |= address;
+    }
+    if (!worst) return false;
+    one.kind = *worst;
+    one.value = static_cast<double>(low_bits & (~low_bits + 1));
+    found.push_back(one);
+    return true;
+  }
+
+  void add_integer(const argument& one, std::size_t size, bool is_declared) {
+    const auto read = [&](std::string_view bytes) {
+      return integer_at(bytes, static_cast<std::size_t>(one.offset), size);
+    };
+    // A larger word of unknown type is more likely a float, of 1e-19 or more.
+    const bool is_integer = is_declared || all_launches([&](auto bytes) { return std::abs(read(bytes)) <= 1 << 29; });
+    add_number(one, is_integer ? argument_kind::integer : argument_kind::bits, read);
+  }
+
+  template <class Read>
+  void add_number(argument one, argument_kind kind, Read read) {
+    for (const auto bytes : launches_) one.value += read(bytes) / static_cast<double>(launches_.size());
+    const double first = read(launches_.front());
+    if (all_launches([&](auto bytes) { return read(bytes) == first; })) {
+      one.kind = kind;
+      one.value = kind == argument_kind::real ? round_to_digits(first, 7) : first;
+    } else {
+      one.kind = kind == argument_kind::integer ? argument_kind::mean : argument_kind::bits;
+      one.value = round_to_digits(one.value, 7);
+    }
+    if (!std::isfinite(one.value)) one = {one.position, one.member, argument_kind::unsteady, 0, one.offset};
+    found.push_back(one);
+  }
+
+  const std::vector<std::string_view>& launches_;
+  const pointer_test& as_pointer_;
+};
+
+}  // namespace
+
+std::vector<argument> arguments_of(const std::string& symbol, const std::vector<parameter>& parameters,
+                                   const std::vector<std::string_view>& launches, const pointer_test& as_pointer) {
+  if (launches.empty()) return {};
+  auto types = declared_types(symbol);
+  if (types.size() != parameters.size()) types.assign(parameters.size(), declared::other);
+  argument_reader reader(launches, as_pointer);
+  for (std::size_t i = 0; i < parameters.size(); ++i) reader.read(static_cast<int>(i + 1), parameters[i], types[i]);
+  reader.found.resize(std::min(reader.found.size(), most_words));
+  return std::move(reader.found);
+}
+
+void mark_unsteady(std::vector<argument>& arguments, const std::vector<argument>& elsewhere) {
+  for (auto& one : arguments) {
+    const auto agrees = [&one](const argument& other) {
+      return one.has_place_of(other) && one.kind == other.kind && one.value == other.value;
+    };
+    if (std::any_of(elsewhere.begin(), elsewhere.end(), agrees)) continue;
+    one.kind = argument_kind::unsteady;
+    one.value = 0;
+  }
+}
+
+void mark_unsteady(profile& seen, const profile& in_another_process) {
+  for (auto& kernel : seen.kernels) {
+    if (!kernel.given) continue;
+    for (const auto& other : in_another_process.kernels) {
+      if (!other.given || other.title() != kernel.title()) continue;
+      mark_unsteady(kernel.given->arguments, other.given->arguments);
+      kernel.given->is_confirmed = true;
+    }
+  }
+}
+
+std::vector<kernel_profile*> heaviest_kernels(profile& seen) {
+  std::vector<kernel_profile*> kernels;
+  kernels.reserve(seen.kernels.size());
+  for (auto& kernel : seen.kernels) kernels.push_back(&kernel);
+  std::stable_sort(kernels.begin(), kernels.end(), [](auto* a, auto* b) { return a->time_us > b->time_us; });
+  kernels.resize(std::min(kernels.size(), most_heavy_kernels));
+  return kernels;
+}
+
+}  // namespace cugate::core

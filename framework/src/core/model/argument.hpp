@@ -1,0 +1,53 @@
+// What the launches of a kernel are given, apart from their shape.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cugate::core {
+
+enum class argument_kind {
+  integer,
+  mean,  // of an integer that differs between the launches of one call
+  real,
+  bits,  // of what may be a floating-point number or a part of one, or of several; only a change means anything
+  // The value of a pointer is its alignment, up to a sector.
+  device_pointer,
+  managed_pointer,
+  host_pointer,
+  unsteady,  // it differs between calls or processes, as a seed does, and is no evidence
+};
+
+/// As files spell them.
+constexpr std::array<std::string_view, 8> argument_names = {"int",     "mean",    "real", "bits",
+                                                            "pointer", "managed", "host", "unsteady"};
+
+constexpr double sector_bytes = 32;
+
+/// A parameter, or one word of a struct that is passed by value.
+struct argument {
+  int position = 0;  // from 1
+  int member = -1;   // the word's offset in its struct, which may be padding; or -1
+  argument_kind kind = argument_kind::integer;
+  double value = 0;
+  int offset = 0;  // among all parameters; no file keeps it
+
+  bool is_pointer() const { return kind >= argument_kind::device_pointer && kind <= argument_kind::host_pointer; }
+  bool has_place_of(const argument& other) const { return position == other.position && member == other.member; }
+};
+
+enum class attribute { carveout, cache_preference, cluster_blocks, programmatic, priority, persisting_bytes };
+
+constexpr std::array<std::string_view, 6> attribute_names = {"carveout_percent", "cache_preference", "cluster_blocks",
+                                                             "programmatic",     "priority", "persisting_bytes"};
+
+struct launch_values {
+  std::vector<argument> arguments{};
+  std::map<attribute, double> attributes{};  // without those that are left at their default
+  bool is_confirmed = false;                 // by a second process
+};
+
+}  // namespace cugate::core

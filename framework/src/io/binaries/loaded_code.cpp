@@ -1,0 +1,92 @@
+#include "io/binaries/loaded_code.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "io/binaries/line_table.hpp"
+#include "io/binaries/module.hpp"
+
+namespace cugate::core {
+namespace {
+
+// This much takes nvdisasm as long as starting it does.
+constexpr double small_module_bytes = 128 << 10;
+constexpr std::chrono::seconds nvdisasm_patience(10);
+
+}  // namespace
+
+fs::path find_nvdisasm(const fs::path& library) try {
+  return locate_tool("nvdisasm");
+} catch (const missing_tool&) {
+  std::error_code unreadable;
+  for (auto folder = library.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    for (const char* place : {"bin/nvdisasm", "triton/backends/nvidia/bin/nvdisasm"}) {
+      if (fs::is_regular_file(folder / place, unreadable)) return folder / place;
+    }
+  }
+  throw;
+}
+
+loaded_code::readings loaded_code::read(const cubin& module, const std::vector<std::string>& symbols) const {
+  const auto functions = functions_in(module);
+  double bytes = 0;
+  for (const auto& item : functions) bytes += item.second.classes.counts.at(quantity_kind::code_size);
+  std::vector<std::size_t> indices;
+  for (const auto& symbol : symbols) {
+    if (bytes > small_module_bytes && functions.count(symbol) != 0)
+      indices.push_back(functions.at(symbol).symbol_index);
+  }
+  const scratch_folder scratch;
+  const auto file = scratch.path() / "loaded.cubin";
+  write_file(file, module.bytes());
+  readings found;
+  for_each_function(disassemble(file, nvdisasm_, indices, nvdisasm_patience), [&](const function_code& code) {
+    const auto function = functions.find(std::string(code.symbol));
+    if (function == functions.end() || !function->second.is_kernel) return;
+    const auto& [symbol, outline] = *function;
+    auto& one = found[symbol] = {classes_of(code).counts, {{}, source_ranges_of(module, symbol)}, {}};
+    one.classes.insert(outline.classes.counts.begin(), outline.classes.counts.end());
+    if (outline.frame_bytes > 0) one.classes[quantity_kind::stack] = outline.frame_bytes;
+    for (const auto& [of, heaviest] : heaviest_lines_of(code, lines_of(module, symbol))) {
+      one.source.lines[of] = heaviest.second;
+    }
+    for (const auto offset : constant_words_of(code)) {
+      if (offset >= outline.parameters_at) one.parameter_words.insert(offset - outline.parameters_at);
+    }
+  });
+  return found;
+}
+
+void loaded_code::describe(const std::multimap<const cubin*, kernel_profile*>& kernels) {
+  std::map<const cubin*, std::vector<std::string>> unread;
+  for (const auto& [module, kernel] : kernels) {
+    // One that cannot be read is not tried again.
+    if (known_[module].try_emplace(kernel->symbol).second) unread[module].push_back(kernel->symbol);
+  }
+  std::map<const cubin*, std::future<readings>> running;
+  for (const auto& item : unread)
+    running[item.first] = std::async(std::launch::async, [&] { return read(*item.first, item.second); });
+  std::exception_ptr failure;
+  for (auto& [module, result] : running) try {
+      for (auto& [symbol, one] : result.get()) known_[module][symbol] = std::move(one);
+    } catch (const input_error&) {
+      failure = std::current_exception();
+    }
+
+  for (const auto& [module, kernel] : kernels) {
+    const auto& found = known_[module][kernel->symbol];
+    if (found.classes.empty()) continue;
+    kernel->classes = found.classes;
+    kernel->source = found.source;
+    if (!kernel->given) continue;
+    const auto is_unread = [&found](const argument& one) {
+      const bool may_be_narrow = one.member < 0 && !one.is_pointer();
+      return !may_be_narrow && found.parameter_words.count(static_cast<std::size_t>(one.offset)) == 0;
+    };
+    auto& arguments = kernel->given->arguments;
+    arguments.erase(std::remove_if(arguments.begin(), arguments.end(), is_unread), arguments.end());
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace cugate::core
