@@ -4,7 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "core/explanation/argument_changes.hpp"
+#include "core/explanation/figures.hpp"
 #include "core/explanation/kernel_match.hpp"
+#include "core/machine_code/kernel_change.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -38,6 +41,20 @@ void compare(lines& found, const std::map<std::string, Value>& before, const std
   }
 }
 
+// The classes that changed by the largest factor come first.
+std::string code_difference(const kernel_profile& before, const kernel_profile& now) {
+  if (before.classes.empty() || now.classes.empty()) return "other machine code";
+  const kernel_change step(before.classes, now.classes);
+  std::multimap<double, std::string, std::greater<>> by_factor;
+  for (const auto of : kernel_quantities) {
+    if (step.differs_in(of) && is_worth_showing(of) && of != quantity_kind::stack)
+      by_factor.emplace(std::abs(std::log((step.weighs(of) + 1) / (step.weighed(of) + 1))), step.text(of));
+  }
+  lines texts;
+  for (const auto& item : by_factor) texts.push_back(item.second);
+  return texts.empty() ? "other instructions, in the same amounts" : first_few(texts);
+}
+
 lines kernel_differences(const kernel_profile& before, const kernel_profile& now) {
   lines found;
   compare(found, "launches", before.launches, now.launches);
@@ -46,6 +63,12 @@ lines kernel_differences(const kernel_profile& before, const kernel_profile& now
   compare(found, "registers", before.registers, now.registers);
   compare(found, "shared memory", before.shared_bytes, now.shared_bytes, " B");
   compare(found, "local memory", before.local_bytes, now.local_bytes, " B");
+  lines given;
+  for (const auto& change : attribute_changes(before, now)) given.push_back(change.text());
+  for (const auto& change : argument_changes(before, now)) given.push_back(change.text());
+  if (!given.empty()) found.push_back(first_few(given));
+  if (!before.code.empty() && !now.code.empty() && before.code != now.code)
+    found.push_back(code_difference(before, now));
   return found;
 }
 

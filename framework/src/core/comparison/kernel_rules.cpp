@@ -11,9 +11,6 @@ namespace {
 
 using kind = quantity_kind;
 
-// The other two only say how many addresses could be worked out.
-bool is_shown(kind of) { return of != kind::coalesced && of != kind::conflict_free; }
-
 kernel_change change_from(const baseline_entry& baseline, const result& measured) {
   return {baseline, measured, measured.runs().front().values, measured.device};
 }
@@ -37,7 +34,7 @@ std::vector<std::string> differences_in(const kernel_change& step, const descrip
   const auto differs = [&](const char* key) { return kernel_detail(before, key) != kernel_detail(now, key); };
   std::vector<std::string> found;
   for (const auto of : kernel_quantities) {
-    if (is_shown(of) && step.differs_in(of)) found.push_back(step.text(of));
+    if (is_worth_showing(of) && step.differs_in(of)) found.push_back(step.text(of));
   }
   if (found.empty() && differs(machine_code_key)) found.emplace_back("other instructions, in the same amounts");
   // A name alone also changes when another instance of the template must be told apart from it.
@@ -118,7 +115,7 @@ verdict judge_kernel(const result& measured, const baseline_suite& suite) {
 
   decided.differences = {changes};
   for (const auto of : kernel_quantities) {
-    if (of == measured.headline.kind || !is_shown(of) || !step.differs_in(of)) continue;
+    if (of == measured.headline.kind || !is_worth_showing(of) || !step.differs_in(of)) continue;
     if (fails && of == losses.front().of) decided.decided_by = decided.others.size();
     decided.others.push_back(compare(step, of, losses));
   }
@@ -162,7 +159,7 @@ std::vector<kernel_row> side_by_side(const judged& item) {
   const auto step = change_from(*item.baseline, item.result);
   std::vector<kernel_row> rows;
   for (const auto of : kernel_quantities) {
-    if (is_shown(of) && step.was(of) + step.is(of) != 0)
+    if (is_worth_showing(of) && step.was(of) + step.is(of) != 0)
       rows.push_back({title_of(of), step.text_before(of), step.text_now(of)});
   }
   return rows;

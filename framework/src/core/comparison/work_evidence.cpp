@@ -1,5 +1,7 @@
 #include "core/comparison/work_evidence.hpp"
 
+#include <algorithm>
+
 #include "core/comparison/assumptions.hpp"
 #include "core/explanation/work.hpp"
 #include "support/text.hpp"
@@ -19,31 +21,68 @@ double activities_in(const profile& seen) {
   return sum;
 }
 
+// Of the kernels that take nine tenths of the time.
+bool has_arguments(const profile& seen) {
+  double known_us = 0, all_us = 0;
+  for (const auto& kernel : seen.kernels) {
+    all_us += kernel.time_us;
+    if (kernel.given) known_us += kernel.time_us;
+  }
+  return known_us > 0.9 * all_us;
+}
+
+// Where the time is within reach of what the added work would cost, that is a second estimate, and the same on any
+// card.
+double change_by_both(const comparison& numbers, const work_difference& work) {
+  const double by_work = work.added_us / numbers.reference;
+  return by_work <= numbers.high ? std::max(numbers.change, (numbers.change + by_work) / 2) : numbers.change;
+}
+
+// No more runs would narrow the interval, which is that of the cards.
+bool takes_the_same_time(const comparison& numbers) {
+  const bool is_slower = numbers.low > 0 && numbers.change > numbers.tolerance / 2;
+  return numbers.kind == outcome::inconclusive && numbers.on_new_card && !is_slower &&
+         numbers.change <= numbers.tolerance && numbers.high < std::min(2 * numbers.tolerance, assumed::odd_card_step);
+}
+
 }  // namespace
 
 std::optional<std::string> settle_by_work(comparison& numbers, const profile& before, const profile& now) {
   const bool may_be_the_card = numbers.on_new_card && numbers.kind == outcome::improved;
   if (numbers.kind != outcome::inconclusive && !may_be_the_card) return std::nullopt;
-  const auto work = compare_work(before, now);
-  if (work == work_change::more && numbers.change > numbers.tolerance && numbers.low > 0) {
+  const auto work = weigh_work(before, now);
+  if (work.change == work_change::more && numbers.low > 0 && change_by_both(numbers, work) > numbers.tolerance) {
     numbers.kind = outcome::regressed;
     return "time alone would be in doubt, but the body also does more work";
   }
-  if (work == work_change::other && numbers.within_card_noise && numbers.low > numbers.tolerance) {
+  const bool is_where_it_changed = numbers.low > 0 && numbers.change > numbers.tolerance &&
+                                   work.changed_growth_us > 0.5 * (numbers.now - numbers.reference);
+  if (work.change == work_change::other && numbers.within_card_noise &&
+      (numbers.low > numbers.tolerance || is_where_it_changed)) {
     numbers.kind = outcome::regressed;
-    return "an odd card could explain the time, but the body's kernels or calls changed too";
+    return "an odd card could explain the time, but the body's kernels, arguments or calls changed too";
   }
-  // Without counts, an argument could be asking the same code for more.
-  const bool is_same = work == work_change::same && has_counts(before) && has_counts(now);
-  const bool small = numbers.change <= numbers.tolerance || numbers.within_card_noise;
-  if (!is_same || !small || numbers.change < -3 * assumed::odd_card_step - numbers.tolerance) return std::nullopt;
+  if (work.change != work_change::same) {
+    if (work.change == work_change::unknown || !takes_the_same_time(numbers)) return std::nullopt;
+    numbers.kind = outcome::pass;
+    return "the body changed, and takes the same time as far as two cards can show";
+  }
+  // Without counts, the data could be asking the same code for more.
+  const bool is_counted = has_counts(before) && has_counts(now);
+  const bool small = numbers.change <= numbers.tolerance || (is_counted && numbers.within_card_noise);
+  if (!(is_counted || (has_arguments(before) && has_arguments(now))) || !small ||
+      numbers.change < -3 * assumed::odd_card_step - numbers.tolerance) {
+    return std::nullopt;
+  }
   numbers.kind = outcome::pass;
-  return formatted("the same code does the same work, so the difference is {}",
+  return formatted("the same code {}, so the difference is {}",
+                   is_counted ? "does the same work" : "has the same arguments",
                    numbers.on_new_card ? "the card's" : "noise");
 }
 
 bool can_be_settled(const baseline_entry& baseline) {
-  return baseline.profile && !baseline.profile->kernels.empty() && has_counts(*baseline.profile);
+  return baseline.profile && !baseline.profile->kernels.empty() &&
+         (has_counts(*baseline.profile) || has_arguments(*baseline.profile));
 }
 
 std::optional<std::string> why_idle(const comparison& time, const profile& before, const profile& now) {

@@ -9,7 +9,7 @@ namespace cugate::core {
 /// what settled it, if anything did. Work alone never fails a time.
 std::optional<std::string> settle_by_work(comparison& numbers, const profile& before, const profile& now);
 
-/// Whether it has the counts against which more work would show.
+/// Whether it has the counts or arguments against which more work would show.
 bool can_be_settled(const baseline_entry& baseline);
 
 /// Why the body seems to have stopped doing the work that its baseline did, if it does.

@@ -28,7 +28,7 @@ std::vector<declared> declared_types(const std::string& symbol) {
       const auto words = split(type, ' ');
       const auto last = words.empty() ? "" : words.back();
       const bool is_integer = std::find(integers.begin(), integers.end(), last) != integers.end();
-      types.insert(types.begin(), is_integer                              ? declared::integer
+      types.insert(types.begin(), is_integer                            ? declared::integer
                                   : last == "float" || last == "double" ? declared::real
                                                                         : declared::other);
       type.clear();
@@ -60,7 +60,7 @@ class argument_reader {
       : launches_(launches), as_pointer_(as_pointer) {}
 
   void read(int position, const parameter& given, declared type) {
-    const argument whole{position, -1, argument_kind::integer, 0, static_cast<int>(given.offset)};
+    const argument whole{position, -1, argument_kind::integer, 0, static_cast<int>(given.offset), given.size < 4};
     if (type == declared::real) {
       return add_number(whole, argument_kind::real, [&given](std::string_view bytes) {
         return given.size == 8 ? value_at<double>(bytes, given.offset) : value_at<float>(bytes, given.offset);

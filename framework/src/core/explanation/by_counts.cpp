@@ -1,5 +1,7 @@
 #include "core/explanation/by_counts.hpp"
 
+#include "core/explanation/argument_changes.hpp"
+#include "core/explanation/by_code.hpp"
 #include "core/explanation/work.hpp"
 #include "support/text.hpp"
 
@@ -39,17 +41,9 @@ maybe_finding double_precision(const compared_kernels& k) {
 }
 
 maybe_finding spills(const compared_kernels& k) {
-  const auto frame =
-      formatted("local memory {} for each thread, with registers {} -> {}",
-                sizes_text(static_cast<double>(k.before.local_bytes), static_cast<double>(k.now.local_bytes)),
-                k.before.registers, k.now.registers);
-  if (!k.counted()) {
-    return k.now.local_bytes > k.before.local_bytes ? maybe_finding("register spills or a local array: " + frame)
-                                                    : maybe_finding();
-  }
   if (!k.grew_by(count::local_accesses, 0.005) || k.factor(count::local_accesses, count::instructions) < 1.3) return {};
   return formatted("register spills or a local array: local loads and stores went {}, and {}",
-                   k.amounts(count::local_accesses), frame);
+                   k.amounts(count::local_accesses), k.frames());
 }
 
 maybe_finding global_atomics(const compared_kernels& k) {
@@ -108,8 +102,8 @@ maybe_finding uncoalesced(const compared_kernels& k) {
 
 maybe_finding divergence(const compared_kernels& k) {
   const double idling = k.factor(count::instructions, count::thread_instructions);
-  if (k.has_partial_warps() || idling < 1.15 || idling * idling < k.factor(count::instructions) ||
-      !k.accounts_for(k.factor(count::instructions), 0.3))
+  if (k.has_partial_warps() || by_code::retry_loop(k) || idling < 1.15 ||
+      idling * idling < k.factor(count::instructions) || !k.accounts_for(k.factor(count::instructions), 0.3))
     return {};
   return formatted("warp divergence: active threads for each instruction went {}, and warp instructions {}",
                    k.rates(count::thread_instructions, count::instructions), k.amounts(count::instructions));
@@ -118,7 +112,8 @@ maybe_finding divergence(const compared_kernels& k) {
 maybe_finding narrowed(const compared_kernels& k) {
   const double needed = k.now.total(count::global_sectors) - k.now.total(count::excess_sectors);
   if (k.same_code() || !k.grew_by(count::global_requests, 0.01) || k.factor(count::global_requests) < 1.5 ||
-      needed > 1.15 * k.before.total(count::global_sectors) || k.has_partial_warps() || divergence(k)) {
+      needed > 1.15 * k.before.total(count::global_sectors) || k.has_partial_warps() || divergence(k) ||
+      by_code::retry_loop(k)) {
     return {};
   }
   return formatted("narrower global accesses: requests went {} for the same data", k.amounts(count::global_requests));
@@ -181,9 +176,11 @@ maybe_finding more_accesses(const compared_kernels& k) {
 maybe_finding more_work(const compared_kernels& k) {
   if (compare_work(k.before, k.now) == work_change::same || !k.accounts_for(k.factor(count::instructions), 0.4))
     return {};
+  const auto given = values_text(k.before, k.now);
+  const auto asker = given.empty() ? "so an argument or the input asks for more" : "and " + given;
   return formatted("more work: instructions went {} ({}){}", k.amounts(count::instructions),
                    change_text(k.factor(count::instructions) - 1),
-                   k.same_code() ? " in the same machine code, so an argument or the input asks for more" : "");
+                   k.same_code() ? " in the same machine code, " + asker : "");
 }
 
 }  // namespace cugate::core::by_counts

@@ -10,6 +10,7 @@
 #include "core/explanation/figures.hpp"
 #include "core/model/profile.hpp"
 #include "core/model/quantity.hpp"
+#include "support/text.hpp"
 
 namespace cugate::core {
 
@@ -35,6 +36,11 @@ struct compared_kernels {
   bool accounts_for(double factor, double part) const { return factor > 1 && factor >= std::pow(slowdown(), part); }
   bool has_partial_warps() const { return now.block != before.block && product(now.block) % 32 != 0; }
 
+  std::string frames() const {
+    return formatted("local memory {} for each thread, with registers {} -> {}",
+                     sizes_text(static_cast<double>(before.local_bytes), static_cast<double>(now.local_bytes)),
+                     before.registers, now.registers);
+  }
   std::string amounts(count of) const { return amounts_text(before.total(of), now.total(of)); }
   std::string rates(count of, count per) const {
     return amounts_text(quotient(before.total(of), before.total(per)), quotient(now.total(of), now.total(per)));

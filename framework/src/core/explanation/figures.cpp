@@ -22,6 +22,14 @@ std::string amount_text(double amount) { return scaled(amount, 1000, "", {" k", 
 std::string amounts_text(double before, double now) { return amount_text(before) + " -> " + amount_text(now); }
 std::string sizes_text(double before, double now) { return size_text(before) + " -> " + size_text(now); }
 
+std::string first_few(std::vector<std::string> items) {
+  constexpr std::size_t most = 3;
+  if (items.size() <= most) return join(items, ", ");
+  const auto more = items.size() - most;
+  items.resize(most);
+  return formatted("{} and {} more", join(items, ", "), more);
+}
+
 std::string times_text(double before_us, double now_us) {
   const auto text = [](double us) { return us > 0 ? duration_text(us) : "none"; };
   return text(before_us) + " -> " + text(now_us);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "core/explanation/by_code.hpp"
 #include "core/explanation/by_counts.hpp"
 #include "core/explanation/by_launch.hpp"
+#include "core/model/description.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -22,14 +24,23 @@ struct rule {
   maybe_finding (*find)(const compared_kernels&);
   standing rank;
   std::optional<count> line_by{};
-  bool may_be_a_side_effect = false;  // of other code, which only counts can rule out
 };
 
 // NOLINTNEXTLINE(*-avoid-c-arrays): so that a row is all that a rule needs
 constexpr rule rules[] = {
     {"tensor_cores", by_counts::lost_tensor_cores, standing::arithmetic},
+    {"tensor_cores", by_code::tensor_cores, standing::arithmetic},
     {"double_precision", by_counts::double_precision, standing::arithmetic, count::fp64_instructions},
+    {"double_precision", by_code::double_precision, standing::arithmetic},
     {"spills", by_counts::spills, standing::root, count::local_accesses},
+    {"spills", by_code::spills, standing::root, count::local_accesses},
+    {"serialised_multiplies", by_code::serialised_multiplies, standing::root},
+    {"retry_loop", by_code::retry_loop, standing::root},
+    {"generic_access", by_code::generic_access, standing::root},
+    {"instruction_cache", by_code::instruction_cache, standing::root},
+    {"pipeline", by_code::pipeline, standing::root},
+    {"fences", by_code::fences, standing::root},
+    {"host_memory", by_launch::host_memory, standing::root},
     {"atomics", by_counts::global_atomics, standing::root, count::atomic_requests},
     {"atomics", by_counts::atomic_contention, standing::root, count::atomic_requests},
     {"atomics", by_counts::shared_atomics, standing::root, count::shared_atomics},
@@ -38,15 +49,32 @@ constexpr rule rules[] = {
     {"uncoalesced_access", by_counts::uncoalesced, standing::root, count::global_sectors},
     {"misaligned_access", by_counts::misaligned, standing::root, count::global_sectors},
     {"divergence", by_counts::divergence, standing::root, count::thread_instructions},
-    {"occupancy", by_launch::occupancy, standing::root, {}, true},
+    {"occupancy", by_launch::occupancy, standing::root},
     {"more_launches", by_launch::more_launches, standing::fallback},
-    {"launch_shape", by_launch::launch_shape, standing::fallback, {}, true},
+    {"narrowed_access", by_code::narrowed_access, standing::fallback},
+    {"misaligned_access", by_launch::misaligned, standing::fallback},
+    {"launch_shape", by_launch::launch_shape, standing::fallback},
+    {"attributes", by_launch::attributes, standing::fallback},
+    {"uncoalesced_access", by_code::uncoalesced, standing::fallback},
+    {"bank_conflicts", by_code::bank_conflicts, standing::fallback},
+    {"division", by_code::division, standing::fallback},
+    {"printf", by_code::system_calls, standing::fallback},
+    {"narrowed_shared_access", by_code::narrowed_shared_access, standing::fallback},
     {"imbalance", by_counts::imbalance, standing::fallback, count::instructions},
     {"slower_instructions", by_counts::slower_instructions, standing::fallback, count::special_instructions},
+    {"slower_instructions", by_code::slower_functions, standing::fallback},
     {"barriers", by_counts::barriers, standing::fallback, count::barrier_cycles},
+    {"barriers", by_code::barriers, standing::fallback},
+    {"calls", by_code::calls, standing::fallback},
+    {"read_only_loads", by_code::read_only_loads, standing::fallback},
+    {"divergence", by_code::divergence, standing::fallback},
+    {"unrolling", by_code::unrolling, standing::fallback},
     {"dram_traffic", by_counts::dram_traffic, standing::fallback},
     {"more_accesses", by_counts::more_accesses, standing::fallback, count::global_requests},
     {"more_work", by_counts::more_work, standing::fallback, count::instructions},
+    {"more_work", by_launch::more_work, standing::fallback},
+    {"more_work", by_code::more_instructions, standing::fallback},
+    {"arguments", by_launch::arguments, standing::fallback},
 };
 
 // The compiler puts some of a loop's spills on its head, so among near equals the line that executes the most is best.
@@ -64,13 +92,15 @@ const hot_line* hottest_line(const kernel_profile& kernel, count of) {
   return equal != nullptr ? equal : top;
 }
 
-void add_line(cause& found, const kernel_profile& kernel, count of) {
-  const auto* hottest = hottest_line(kernel, of);
-  if (hottest == nullptr) return;
-  if (hottest->file.empty()) {
+void add_line(cause& found, const kernel_profile& kernel, std::optional<count> by, std::optional<quantity_kind> at) {
+  const auto* hottest = by ? hottest_line(kernel, *by) : nullptr;
+  const auto place = at ? value_in(kernel.source.lines, *at) : std::nullopt;
+  if (hottest != nullptr ? hottest->file.empty() : at && !kernel.classes.empty() && kernel.source.lines.empty()) {
     found.text += "; compile with -lineinfo to get the line";
     return;
   }
+  if (place) std::tie(found.file, found.line) = std::tie(place->file, place->line);
+  if (hottest == nullptr) return;
   found.file = hottest->file;
   found.line = hottest->line;
   if (hottest->ideal > 0 && hottest->actual > hottest->ideal) {
@@ -83,16 +113,10 @@ std::vector<cause> apply_rules(const compared_kernels& compared, standing lowest
   for (const auto& row : rules) {
     if (row.rank > lowest || (row.rank == standing::fallback && !causes.empty())) break;
     if (std::any_of(causes.begin(), causes.end(), [&row](const cause& it) { return it.kind == row.kind; })) continue;
-    const auto text = row.find(compared);
-    if (!text) continue;
-    if (row.may_be_a_side_effect && !compared.counted() && compared.now.registers != compared.before.registers) {
-      if (causes.empty())
-        causes.push_back({"not_found", compared.now.name,
-                          "cause not found without hardware counts; the code has changed, and brings " + text->text});
-      break;
-    }
-    causes.push_back({row.kind, compared.now.name, text->text});
-    if (row.line_by) add_line(causes.back(), compared.now, *row.line_by);
+    const auto found = row.find(compared);
+    if (!found) continue;
+    causes.push_back({row.kind, compared.now.name, found->text});
+    add_line(causes.back(), compared.now, row.line_by, found->line_at);
   }
   return causes;
 }

@@ -43,6 +43,8 @@ std::shared_ptr<const kernel_profile> sum_of_entries(const std::vector<const ker
     sum->threads += more.threads;
     sum->is_brief |= more.is_brief;
     sum->ordinals.insert(sum->ordinals.end(), more.ordinals.begin(), more.ordinals.end());
+    sum->given.reset();  // their arguments were summed up apart
+    if (sum->classes.empty()) std::tie(sum->classes, sum->source) = std::tie(more.classes, more.source);
     if (sum->lines.empty()) sum->lines = more.lines;
     if (!sum->has_counts() || !more.has_counts()) {
       sum->counts.clear();

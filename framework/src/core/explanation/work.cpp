@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/explanation/argument_changes.hpp"
 #include "core/explanation/kernel_match.hpp"
 
 namespace cugate::core {
@@ -65,6 +66,14 @@ kernel_work compare_kernel(const kernel_profile& before, const kernel_profile& n
   if (counted) {
     if (const auto found = compare_counts(before, now); found.change != work_change::same) return found;
   }
+  if (!counted && before.launches == now.launches) {
+    if (const auto asked = more_asked_of(before, now)) return {work_change::more, asked->factor - 1};
+    if (const auto asked = more_asked_of(now, before)) return {work_change::less, 1 / asked->factor - 1};
+  }
+  const auto given = argument_changes(before, now);
+  const auto tells = [](const argument_change& change) { return change.now.kind != argument_kind::bits; };
+  if (std::any_of(given.begin(), given.end(), tells) || !attribute_changes(before, now).empty())
+    return {work_change::other};
   if ((hashed && before.code != now.code) || before.registers != now.registers ||
       before.shared_bytes != now.shared_bytes || before.local_bytes != now.local_bytes) {
     return {work_change::other};
@@ -102,16 +111,22 @@ work_change compare_work(const kernel_profile& before, const kernel_profile& now
   return compare_kernel(before, now).change;
 }
 
-work_change compare_work(const profile& before, const profile& now) {
+work_change compare_work(const profile& before, const profile& now) { return weigh_work(before, now).change; }
+
+work_difference weigh_work(const profile& before, const profile& now) {
   tally sum;
+  double changed_growth_us = 0;
   for (const auto& [earlier, later] : match_kernels(before, now)) {
     if (earlier != nullptr) sum.total_us += earlier->time_us;
     if (earlier == nullptr || later == nullptr) {
-      sum.add(earlier == nullptr ? later->time_us : -earlier->time_us);
+      const double growth_us = earlier == nullptr ? later->time_us : -earlier->time_us;
+      sum.add(growth_us);
+      changed_growth_us += growth_us;
     } else if (const auto found = compare_kernel(*earlier, *later); found.change == work_change::unknown) {
       sum.is_unknown = true;
     } else if (found.change != work_change::same) {
       sum.add(found.growth * earlier->time_us);
+      changed_growth_us += later->time_us - earlier->time_us;
     }
   }
   if (before.timeline && now.timeline) {
@@ -128,10 +143,12 @@ work_change compare_work(const profile& before, const profile& now) {
   }
 
   const double notable_us = least_notable_share * sum.total_us;
-  if (sum.added_us > std::max(notable_us, 4 * sum.removed_us)) return work_change::more;
-  if (sum.removed_us > std::max(notable_us, 4 * sum.added_us)) return work_change::less;
-  if (sum.differs) return work_change::other;
-  return sum.is_unknown ? work_change::unknown : work_change::same;
+  const auto change = sum.added_us > std::max(notable_us, 4 * sum.removed_us)   ? work_change::more
+                      : sum.removed_us > std::max(notable_us, 4 * sum.added_us) ? work_change::less
+                      : sum.differs                                             ? work_change::other
+                      : sum.is_unknown                                          ? work_change::unknown
+                                                                                : work_change::same;
+  return {change, sum.added_us - sum.removed_us, changed_growth_us};
 }
 
 bool has_counts(const profile& seen) {

@@ -61,6 +61,13 @@ kernel_change::kernel_change(const baseline_entry& before, const description& no
     std::tie(before_[kind::occupancy], now_[kind::occupancy]) = *both;
 }
 
+kernel_change::kernel_change(kernel_values before, kernel_values now)
+    : before_(std::move(before)),
+      now_(std::move(now)),
+      capability_(0),
+      knows_every_class_(true),
+      lends_its_stack_(is(kind::system_calls) + is(kind::range_reductions) > 0) {}
+
 void kernel_change::keep_to_common_classes(bool is_same_code) {
   before_ = in_first_quantities(std::move(before_));
   now_ = in_first_quantities(std::move(now_));

@@ -15,6 +15,8 @@ kernel_values values_of(const baseline_entry& kernel);
 class kernel_change {
  public:
   kernel_change(const baseline_entry& before, const description& now, kernel_values values, const std::string& device);
+  /// Of a kernel that was launched, which has an occupancy of its own.
+  kernel_change(kernel_values before, kernel_values now);
 
   kernel_change undone() const;
 

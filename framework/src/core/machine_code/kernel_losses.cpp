@@ -49,21 +49,6 @@ const widths& shared_widths() {
   return all;
 }
 
-// Whether a class appears or clearly grows. Unrolling, or a loop around all of the kernel, multiplies its accesses too.
-bool grows(const kernel_change& step, kind of) {
-  if (step.was(of) == 0) return step.is(of) > 0;
-  const auto growth = [](double before, double now) { return std::max(now, 1.0) / std::max(before, 1.0); };
-  double bytes_before = 0, bytes_now = 0;
-  for (const auto* all : {&global_widths(), &shared_widths()}) {
-    for (const auto& one : *all) {
-      bytes_before += one.bytes * step.weighed(one.of);
-      bytes_now += one.bytes * step.weighs(one.of);
-    }
-  }
-  const double of_accesses = growth(bytes_before, bytes_now);
-  return growth(step.weighed(of), step.weighs(of)) >= telling_growth * std::max(of_accesses, 1.0);
-}
-
 kernel_loss shown_by(const kernel_change& step, kind of, const char* rule, bool fails, std::string_view what) {
   return {rule, fails, of, of, formatted("{}: {}", what, step.text(of))};
 }
@@ -325,6 +310,21 @@ maybe_loss divergence(const kernel_change& step) {
 }
 
 }  // namespace
+
+// Unrolling, or a loop around all of the kernel, multiplies its accesses too.
+bool grows(const kernel_change& step, kind of) {
+  if (step.was(of) == 0) return step.is(of) > 0;
+  const auto growth = [](double before, double now) { return std::max(now, 1.0) / std::max(before, 1.0); };
+  double bytes_before = 0, bytes_now = 0;
+  for (const auto* all : {&global_widths(), &shared_widths()}) {
+    for (const auto& one : *all) {
+      bytes_before += one.bytes * step.weighed(one.of);
+      bytes_now += one.bytes * step.weighs(one.of);
+    }
+  }
+  const double of_accesses = growth(bytes_before, bytes_now);
+  return growth(step.weighed(of), step.weighs(of)) >= telling_growth * std::max(of_accesses, 1.0);
+}
 
 const std::vector<std::string>& kernel_rule_names() {
   static const std::vector<std::string> names = {"spills",

@@ -21,6 +21,9 @@ struct kernel_loss {
 /// Those that fail come first.
 std::vector<kernel_loss> losses_in(const kernel_change& step);
 
+/// Whether a class appears, or clearly grows both by itself and against the accesses to memory.
+bool grows(const kernel_change& step, quantity_kind of);
+
 /// What a kernel with no predecessor has, and an ideal one would not. None of it fails.
 std::vector<kernel_loss> flaws_of(const kernel_values& kernel);
 

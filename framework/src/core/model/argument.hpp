@@ -33,7 +33,9 @@ struct argument {
   int member = -1;   // the word's offset in its struct, which may be padding; or -1
   argument_kind kind = argument_kind::integer;
   double value = 0;
-  int offset = 0;  // among all parameters; no file keeps it
+  // No file keeps these.
+  int offset = 0;          // among all parameters
+  bool is_narrow = false;  // under four bytes
 
   bool is_pointer() const { return kind >= argument_kind::device_pointer && kind <= argument_kind::host_pointer; }
   bool has_place_of(const argument& other) const { return position == other.position && member == other.member; }
@@ -41,8 +43,8 @@ struct argument {
 
 enum class attribute { carveout, cache_preference, cluster_blocks, programmatic, priority, persisting_bytes };
 
-constexpr std::array<std::string_view, 6> attribute_names = {"carveout_percent", "cache_preference", "cluster_blocks",
-                                                             "programmatic",     "priority", "persisting_bytes"};
+constexpr std::array<std::string_view, 6> attribute_names = {
+    "carveout_percent", "cache_preference", "cluster_blocks", "programmatic", "priority", "persisting_bytes"};
 
 struct launch_values {
   std::vector<argument> arguments{};

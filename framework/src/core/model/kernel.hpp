@@ -19,6 +19,11 @@ constexpr bool is_instruction_class(quantity_kind of) {
   return of >= quantity_kind::fp32 && of <= quantity_kind::system_calls;
 }
 
+/// The other two only say how many addresses could be worked out.
+constexpr bool is_worth_showing(quantity_kind of) {
+  return of != quantity_kind::coalesced && of != quantity_kind::conflict_free;
+}
+
 inline quantity in_loops(quantity_kind of) { return {of, "in_loops"}; }
 
 /// An instruction in a loop weighs as much as this many outside it.

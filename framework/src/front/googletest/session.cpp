@@ -108,6 +108,8 @@ void session::name_measurements(case_result& ended) const {
       for (auto& site : one.profile->callers) site.file = located(site.file);
       for (auto& kernel : one.profile->kernels) {
         for (auto& hot : kernel.lines) hot.file = located(hot.file);
+        for (auto& item : kernel.source.lines) item.second.file = located(item.second.file);
+        for (auto& lines : kernel.source.ranges) lines.file = located(lines.file);
       }
     }
     if (given.tool_is_attached) one.state = skipped{under_a_profiler, true};

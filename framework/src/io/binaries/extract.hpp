@@ -26,7 +26,7 @@ fs::path locate_tool(const fs::path& given);
 
 /// What a tool prints. Throws input_error if it fails.
 std::string run_binary_tool(std::vector<std::string> words, const fs::path& folder = {},
- std::chrono::seconds patience = std::chrono::hours(1));
+                            std::chrono::seconds patience = std::chrono::hours(1));
 
 struct extracted_cubin {
   fs::path file;

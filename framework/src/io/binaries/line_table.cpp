@@ -118,9 +118,9 @@ std::pair<std::vector<row>, std::uint64_t> read_sequence(reader& in, const unit&
         const auto which = in.fixed(1);
         if (which == set_address) address_at = in.at;
         if (which == inlined_call) {
- state.inlined_at = in.leb128();
- state.function = in.leb128();
-}
+          state.inlined_at = in.leb128();
+          state.function = in.leb128();
+        }
         in.at = next;
         if (which == end_sequence) return {rows, address_at};
         break;
@@ -203,9 +203,8 @@ std::vector<source_range> source_ranges_of(const cubin& module, const std::strin
     const bool is_inlined = one.inlined_at != 0;
     const source_range around{header.files[one.file], std::max<std::int64_t>(one.line - (is_inlined ? 2 : 1), 1),
                               one.line};
-    auto& lines =
-        by_function.try_emplace({one.file, is_inlined ? std::optional(one.function) : std::nullopt}, around)
-            .first->second;
+    auto& lines = by_function.try_emplace({one.file, is_inlined ? std::optional(one.function) : std::nullopt}, around)
+                      .first->second;
     lines.first = std::min(lines.first, around.first);
     lines.last = std::max(lines.last, around.last);
   }

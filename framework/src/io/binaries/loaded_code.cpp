@@ -15,9 +15,7 @@ constexpr std::chrono::seconds nvdisasm_patience(10);
 
 }  // namespace
 
-fs::path find_nvdisasm(const fs::path& library) try {
-  return locate_tool("nvdisasm");
-} catch (const missing_tool&) {
+fs::path find_nvdisasm(const fs::path& library) try { return locate_tool("nvdisasm"); } catch (const missing_tool&) {
   std::error_code unreadable;
   for (auto folder = library.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
     for (const char* place : {"bin/nvdisasm", "triton/backends/nvidia/bin/nvdisasm"}) {
@@ -80,8 +78,7 @@ void loaded_code::describe(const std::multimap<const cubin*, kernel_profile*>& k
     kernel->source = found.source;
     if (!kernel->given) continue;
     const auto is_unread = [&found](const argument& one) {
-      const bool may_be_narrow = one.member < 0 && !one.is_pointer();
-      return !may_be_narrow && found.parameter_words.count(static_cast<std::size_t>(one.offset)) == 0;
+      return !one.is_narrow && found.parameter_words.count(static_cast<std::size_t>(one.offset)) == 0;
     };
     auto& arguments = kernel->given->arguments;
     arguments.erase(std::remove_if(arguments.begin(), arguments.end(), is_unread), arguments.end());

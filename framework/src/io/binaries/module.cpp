@@ -47,7 +47,8 @@ void for_each_attribute(std::string_view info, Visit visit) {
   }
 }
 
-constexpr char max_threads = 0x05, parameter_bank = 0x0a, required_threads = 0x10, frame_size = 0x11, annotations = 0x55;
+constexpr char max_threads = 0x05, parameter_bank = 0x0a, required_threads = 0x10, frame_size = 0x11,
+               annotations = 0x55;
 constexpr std::uint32_t spill_or_refill = 1;
 
 void read_attributes(const cubin& image, std::map<std::string, device_function>& functions) {
@@ -133,8 +134,8 @@ void read_code(const fs::path& file, const binary_tools& tools, const cubin& ima
 
 }  // namespace
 
-std::string disassemble(const fs::path& file, const fs::path& nvdisasm,
-                        const std::vector<std::size_t>& symbol_indices, std::chrono::seconds patience) {
+std::string disassemble(const fs::path& file, const fs::path& nvdisasm, const std::vector<std::size_t>& symbol_indices,
+                        std::chrono::seconds patience) {
   std::vector<std::string> words = {nvdisasm, "--print-code", "--no-dataflow", file}, indices;
   indices.reserve(symbol_indices.size());
   for (const auto index : symbol_indices) indices.push_back(std::to_string(index));
@@ -160,13 +161,11 @@ std::map<std::string, device_function> functions_in(const cubin& image, const st
 device_module read_module(const extracted_cubin& source, const binary_tools& tools,
                           const std::vector<std::string>& symbols) {
   const cubin image(read_file(source.file, largest_cubin_bytes));
-  device_module module{source.architecture,
-                       source.source,
-                       compiler_of(image),
-                       formatted("{}.{}", image.toolkit_version() / 10, image.toolkit_version() % 10),
-                       image.is_relocatable(),
-                       contains(image.section(".note.nv.tkinfo"), "nvlink"),
-functions_in(image, symbols)};
+  device_module module{
+      source.architecture,         source.source,
+      compiler_of(image),          formatted("{}.{}", image.toolkit_version() / 10, image.toolkit_version() % 10),
+      image.is_relocatable(),      contains(image.section(".note.nv.tkinfo"), "nvlink"),
+      functions_in(image, symbols)};
   if (module.functions.empty()) return module;
   if (!image.section(".debug_info").empty() && !image.section(".nv_debug_info_reg_sass").empty()) {
     throw input_error("it is built for debugging (nvcc -G), so its code is not the code that ships; use -lineinfo");

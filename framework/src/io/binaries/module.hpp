@@ -17,10 +17,10 @@ namespace cugate::core {
 struct device_function {
   bool is_kernel = false;
   std::size_t symbol_index = 0;
-  kernel_values resources;   // of a kernel; the linker has allowed for what it calls
-  double frame_bytes = 0;    // its own part of the stack
-  function_classes classes;  // of this function alone, with its size and its spills
-  std::string code;          // a hash
+  kernel_values resources;        // of a kernel; the linker has allowed for what it calls
+  double frame_bytes = 0;         // its own part of the stack
+  function_classes classes;       // of this function alone, with its size and its spills
+  std::string code;               // a hash
   std::size_t parameters_at = 0;  // in constant bank 0
 };
 

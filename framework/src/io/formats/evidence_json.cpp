@@ -33,8 +33,8 @@ void write_given(json& object, const launch_values& given, bool for_baseline) {
   auto& rows = object["arguments"] = json::array();
   for (const auto& one : given.arguments) {
     if (for_baseline && (one.kind == argument_kind::unsteady || rows.size() == most_stored_arguments)) continue;
-    auto& row = rows.emplace_back(json::array(
-        {one.position, argument_names.at(static_cast<std::size_t>(one.kind)), json_number(one.value)}));
+    auto& row = rows.emplace_back(
+        json::array({one.position, argument_names.at(static_cast<std::size_t>(one.kind)), json_number(one.value)}));
     if (one.member >= 0) row.push_back(one.member);
   }
   for (const auto& [which, value] : given.attributes) {

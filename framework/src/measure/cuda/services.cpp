@@ -35,7 +35,10 @@ class services final : public gpu_services {
     return compute_mode == cudaComputeModeExclusiveProcess;
   }
 
-  void watch_machine_code() override try { core::watch_machine_code(); core::watch_graphs(); } catch (const error&) {
+  void watch_machine_code() override try {
+    core::watch_machine_code();
+    core::watch_graphs();
+  } catch (const error&) {
     return;  // each collector meets the same fault, and reports it
   }
 

@@ -94,8 +94,8 @@ void add_nodes(launch_log::graph& found, CUgraph graph, signatures& known) {
     if (CUDA_KERNEL_NODE_PARAMS kernel{};
         type == CU_GRAPH_NODE_TYPE_KERNEL && get_kernel(node, &kernel) == CUDA_SUCCESS)
       found.push_back(launch_of(known, kernel));
-    if (CUgraph child = nullptr; type == CU_GRAPH_NODE_TYPE_GRAPH &&
-                                 CUGATE_DRIVER(cuGraphChildGraphNodeGetGraph)(node, &child) == CUDA_SUCCESS)
+    if (CUgraph child = nullptr;
+        type == CU_GRAPH_NODE_TYPE_GRAPH && CUGATE_DRIVER(cuGraphChildGraphNodeGetGraph)(node, &child) == CUDA_SUCCESS)
       add_nodes(found, child, known);
   }
 }
@@ -125,8 +125,8 @@ void note_graph(const CUpti_CallbackData& call) {
   } else if (starts_with(name, "cuGraphExecUpdate")) {
     const auto& asked = asked_in<cuGraphExecUpdate_v2_params>(call);
     read(asked.hGraphExec, asked.hGraph);
-  } else if (name == "cuGraphExecDestroy" || (starts_with(name, "cuGraphExec") && contains(name, "NodeSetParams") &&
-                                              !contains(name, "Mem"))) {
+  } else if (name == "cuGraphExecDestroy" ||
+             (starts_with(name, "cuGraphExec") && contains(name, "NodeSetParams") && !contains(name, "Mem"))) {
     known_graphs().erase(asked_in<cuGraphExecDestroy_params>(call).hGraphExec);
   }
 }
