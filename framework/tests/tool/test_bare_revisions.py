@@ -151,14 +151,15 @@ def test_an_installed_package_is_refused_until_each_side_has_its_own(project, ho
         shutil.copytree(project.top / "src/sorting", packages / "sorting")
     else:
         (packages / "editable.pth").write_text(source if how == "path" else hook.replace("name, *_", "name, *_, m=m"))
-    command = [".venv/bin/python", "-B", "bench.py"]
+    command = [".venv/bin/python", "bench.py"]
     if how == "finder":  # Python then opens only what it compiled
         subprocess.run([".venv/bin/python", "bench.py"], cwd=project.top, check=True)
     output = project.ab(command=command, status=2)
     assert "sorting/__init__.py" in output
     assert "both sides would run the same file" in output
     assert "PYTHONPATH" in output
-    assert project.times(command=command, PYTHONPATH=source) == (1000, 1200)
+    output = project.ab(command=command, PYTHONPATH="src" if how == "copy" else source, status=1)
+    assert re.search(r"\+20.0%.*\n +rerun +PYTHONPATH=.*src'? cugate ab ", output)
 
 
 def test_a_program_that_is_not_the_revisions_is_refused(project):
@@ -225,7 +226,7 @@ def test_a_submodule_is_built_at_each_sides_commit_and_can_be_kept(project):
 
 def test_a_build_that_fails_or_hangs(project):
     output = project.ab("--build", "echo 'a.cu: error: no'; echo stop; exit 3", status=2)
-    assert "a copy of your files does not build: --build exited with 3 (a.cu: error: no)" in output
+    assert f"{project.start} does not build: --build exited with 3 (a.cu: error: no)" in output
     assert "stop" in project.tool.text(re.search("output is in (.*)", output)[1])
     assert "neither printed nor computed for 1 s" in project.ab("--build", "sleep 600", status=2, CUGATE_TIMEOUT="1")
 
@@ -234,7 +235,7 @@ def test_an_interrupt_ends_the_build(project):
     with project.tool.start(
         "ab", "--base-rev", "HEAD", "--build", "echo $$ >pid; exec sleep 600", *BENCH, "--", "x"
     ) as ab:
-        while not (pid := "".join(file.read_text() for file in project.outside.glob("cache/*/*/head/source/pid"))):
+        while not (pid := "".join(file.read_text() for file in project.outside.glob("cache/*/*/base/source/pid"))):
             assert ab.poll() is None
             time.sleep(0.02)
         ab.terminate()

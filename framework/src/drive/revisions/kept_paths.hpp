@@ -23,7 +23,7 @@ class kept_paths {
   /// Differs whenever the files do.
   const std::string& state() const { return state_; }
 
-  /// check_out(), with them. Says on stderr which of them the commit lacks.
+  /// check_out(), with them. Says on stderr, once for each, that a commit lacks it.
   void check_out_with(const fs::path& original, const std::string& commit, const fs::path& checkout) const;
   void lay_over(const fs::path& checkout) const;
 
@@ -35,6 +35,7 @@ class kept_paths {
   std::set<fs::path> paths_;
   std::set<fs::path> ignored_;  // among them
   std::string state_;
+  mutable std::set<fs::path> found_lacking_;
 };
 
 }  // namespace cugate::core

@@ -62,13 +62,12 @@ std::optional<fs::path> lacking_path(const watched_side& side, const target& ben
 }
 
 [[noreturn]] void refuse_lacking(const watched_side& side, const fs::path& path) {
-  const auto keep = "give --keep " + shell_word(display_path(path));
-  throw input_error(
-      formatted("{} has no {}. {}", side.title, display_path(path),
-                !side.head.is_tracked(path) && (is_compiled(path) || is_code(path)) && path.extension() != ".py"
-                    ? "Give a --build that makes it."
-                    : formatted("To give each revision yours, {}{}", keep,
-                                side.head.is_tracked(path) ? "" : ", or if your build makes it, give --build")));
+  const auto lack = formatted("{} has no {}", side.title, display_path(path));
+  if (side.how == built_by::user) throw input_error(lack);
+  const bool may_be_built = !side.head.is_tracked(path);
+  if (may_be_built && is_compiled(path)) throw input_error(lack + ". Give a --build that makes it.");
+  throw input_error(formatted("{}. To give each revision yours, add --keep {}{}", lack, shell_word(display_path(path)),
+                              may_be_built ? ", or else a --build that makes it" : ""));
 }
 
 // Nothing is run, so the names are all that there is to check.
@@ -104,6 +103,11 @@ variable_changes led_variables(const watched_side& side, const fs::path& folder,
     return side.head.is_loose(path) && !side.kept.holds(path);
   });
   changes["PWD"] = led_folder(side, folder);
+  if (side.how == built_by::user) return changes;
+  // These tools build when they are run, and would do so in one place for both sides.
+  changes["TORCH_EXTENSIONS_DIR"] = side.folders.checkout / ".torch_extensions";
+  const fs::path targets = environment_with(changes)["CARGO_TARGET_DIR"];
+  if (targets.is_absolute() && !side.owns(targets)) changes["CARGO_TARGET_DIR"] = std::nullopt;
   return changes;
 }
 
@@ -129,18 +133,19 @@ listed_target list_led(const watched_side& side, const target& benchmark, bool i
     name_own_binaries(side, led);
   }
   const auto tree = bare_tree(led);
+  const char* limits = side.how == built_by::user ? "" : "; a checkout has only the files in git, of --keep and of --build";
   listed_target listed;
   try {
-    listed =
-        is_watched && !led.is_kernel_check() ? list_watched(side, tree, led, wanted, given) : list_in(tree, led, given);
+    const bool runs_watched = is_watched && !led.is_kernel_check();
+    listed = runs_watched ? list_watched(side, tree, led, wanted, given) : list_in(tree, led, given);
   } catch (const unusable_command& failure) {
     if (lacking) refuse_lacking(side, *lacking);
-    throw input_error(formatted("in {}, {}\nIt has only the files in git, those of --keep, and what --build makes.",
-                                side.title, failure.what()));
+    throw input_error(formatted("in {}, {}{}", side.title, failure.what(), limits));
   }
-  const bool has_failed =
-      listed.unlisted && listed.unlisted->error && listed.unlisted->error->code != error_code::timed_out;
-  if (has_failed && lacking) refuse_lacking(side, *lacking);
+  if (listed.unlisted && listed.unlisted->error && listed.unlisted->error->code != error_code::timed_out) {
+    if (lacking) refuse_lacking(side, *lacking);
+    listed.unlisted->error->why += limits;
+  }
   return listed;
 }
 

@@ -52,7 +52,7 @@ file_set folders_of_head(const watched_side& side) {
   file_set folders;
   const auto is_wanted = [&side](const fs::path& folder) {
     return folder.filename() != revisions_folder && !side.owns(folder) &&
-           (!side.is_configured_by_us || side.head.is_tracked(folder) || folder.filename() == "__pycache__");
+           (side.how != built_by::cmake || side.head.is_tracked(folder) || folder.filename() == "__pycache__");
   };
   add_folders(side.head.folders().checkout, folders, is_wanted, [](const fs::path& /*file*/) {});
   return folders;
@@ -66,7 +66,7 @@ bool is_code_of_head(const watched_side& side, const fs::path& file) {
   }
   if (starts_with(file.filename().native(), ".git") || !fs::exists(file)) return false;
   const bool has_twin = fs::exists(side.head.twin(file, side.folders));
-  if (side.is_configured_by_us) return has_twin && side.head.is_tracked(file) && is_code(file);
+  if (side.how == built_by::cmake) return has_twin && side.head.is_tracked(file) && is_code(file);
   return has_twin || side.head.is_tracked(file) || is_code(file) || is_compiled(file);
 }
 
@@ -89,7 +89,7 @@ complaints about_head_files(const watched_side& side, const file_set& opened) {
                   "After pip install -e, every checkout imports that one. Set PYTHONPATH={}, which leads "
                   "each revision to its own copy, or uninstall the package.",
                   shell_word(import_root(file).string()))
-        : has_twin ? "Have the project find it by a relative path."
+        : has_twin || side.how == built_by::user ? "Have the project find it by a relative path."
                    : formatted("Have --build make it, or if it is not under test, give --keep {}",
                                shell_word(display_path(file)));
     found[file] = formatted("{} uses the {}'s {}, so both sides would run the same file from the working tree.\n{}",
@@ -197,7 +197,7 @@ listed_target list_watched(const watched_side& side, const build_tree& tree, con
   refuse_if_repeated([&] {
     auto folders = folders_of_head(side);
     const auto installed =
-        side.is_configured_by_us ? std::nullopt : std::make_optional<installed_copies>(side, declared, folders);
+        side.how == built_by::cmake ? std::nullopt : std::make_optional<installed_copies>(side, declared, folders);
     const auto opened = sources_opened_in(folders, list_and_run);
     auto found = about_head_files(side, opened);
     if (!found.empty() || !installed) return found;
@@ -205,8 +205,8 @@ listed_target list_watched(const watched_side& side, const build_tree& tree, con
     const auto is_its_own = [&side](const fs::path& file) { return side.owns(file); };
     if (found.empty() && has_run && std::none_of(opened.begin(), opened.end(), is_its_own)) {
       found[side.folders.checkout] = formatted(
-          "{} opens no file of {}, so both sides would run the same code.\nName the program by its path in the "
-          "repository, and have --build make it there.",
+          "{} opens no file of {}, so both sides would run the same code.\nName the program by the path at which "
+          "it is built in the repository.",
           declared.name, side.title);
     }
     return found;

@@ -10,14 +10,19 @@
 
 namespace cugate::core {
 
+enum class built_by {
+  command,  // --build, or nothing, in a checkout of ours
+  cmake,    // whose rules have told all about the compiled code and the data
+  user,
+};
+
 /// One side of a comparison, and the files that it must keep clear of.
 struct watched_side {
   const head_files& head;
   const kept_paths& kept;
   tree_folders folders;
   std::string title;
-  /// CMake's rules have told all about its compiled code, and its data may be lent.
-  bool is_configured_by_us = false;
+  built_by how = built_by::command;
   const char* other_side = "head";  // where the user built both, the head is watched too, and `head` is the base
 
   /// Either side's folders may lie in the other's.

@@ -178,7 +178,7 @@ built_tests revision_builds::build(side where, const std::string& commit, const 
   if (!targets.empty()) tree.build(targets, options.config, given, title);
   write_file(stamp, state);
   options.variables = tree.variables(given, stage::measuring);
-  const watched_side watched{head_->files, kept_, tree.folders(), title, true};
+  const watched_side watched{head_->files, kept_, tree.folders(), title, built_by::cmake};
   return listed_tests(options, targets, [&](const build_tree& built, const target& one) {
     return list_configured(watched, built, one, wanted, given_);
   });
