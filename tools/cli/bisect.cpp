@@ -126,7 +126,7 @@ void add_bisect(command_line& line) {
   add_command(sub, options.command, add_benchmark(sub, options.command))->excludes(build);
   add_revision_options(sub, options);
   sub.add_option("--good", options.good, "A git revision at which the test was fast")->required();
-  sub.add_option("--bad", options.bad, "One at which it is slow")->capture_default_str();
+  sub.add_option("--bad", options.bad, "A git revision at which the test is slow")->capture_default_str();
   add_tests_filter(sub, options.only);
   add_tolerance(sub, options.tolerance);
 }

@@ -118,5 +118,6 @@ void add_tolerance_command(command_line& line);
 void add_show(command_line& line);
 void add_history(command_line& line);
 void add_ctest_step(command_line& line);
+void add_reference(command_line& line);
 
 }  // namespace cugate::cli

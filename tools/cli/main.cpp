@@ -8,7 +8,7 @@ int main(int argc, char** argv) try {
   using namespace cugate::cli;
   command_line line(CUGATE_VERSION);
   for (const auto add : {add_run, add_record, add_accept, add_check, add_ab, add_bisect, add_audit, add_prune,
-                         add_rename, add_tolerance_command, add_show, add_history, add_ctest_step}) {
+                         add_rename, add_tolerance_command, add_show, add_history, add_ctest_step, add_reference}) {
     add(line);
   }
   const int status = line.run(argc, argv);

@@ -4,6 +4,7 @@
 #include "drive/sources/sources.hpp"
 #include "present/pivot.hpp"
 #include "show.hpp"
+#include "support/text.hpp"
 
 namespace cugate::cli {
 
@@ -51,7 +52,7 @@ void add_output(CLI::App& sub, output_options& output) {
 CLI::Option* add_write(CLI::App& sub, write_options& write) {
   sub.add_flag("--add", write.add, "Add the runs to each entry, as from another card, and keep those it has");
   sub.add_flag("--force", write.force, "Write entries that did not change, or that would catch less, too");
-  sub.add_option("--id", write.ids, "Write only this measurement of one device, as a printed command names it")
+  sub.add_option("--id", write.ids, "Only this measurement of one device, as a printed command names it")
       ->allow_extra_args(false);
   sub.add_flag("--new", write.only_new, "Write only entries that are missing");
   sub.add_flag("--passing", write.only_passing, "Leave alone each entry that its result fails against");
@@ -71,17 +72,19 @@ build_tree benchmark_options::tree_or(const build_options& build) const {
 }
 
 CLI::Option* add_benchmark_name(CLI::App& sub, benchmark_options& benchmark) {
-  auto* name = sub.add_option("--benchmark", benchmark.name, "Start the command that follows --, under this name");
+  auto* name =
+      sub.add_option("--benchmark", benchmark.name, "Start the command that follows --, as a benchmark of this name");
   name->check([](const std::string& text) { return text.empty() ? "the name must not be empty" : ""; });
-  sub.add_flag("--host", benchmark.host, "That command needs no GPU")->needs(name);
+  sub.add_flag("--host", benchmark.host, "The benchmark needs no GPU")->needs(name);
   return name;
 }
 
 CLI::Option* add_benchmark(CLI::App& sub, benchmark_options& benchmark) {
   auto* name = add_benchmark_name(sub, benchmark);
-  auto* format =
-      sub.add_option("--format", benchmark.format, "The harness of that command, or kernels for binaries to check");
   auto formats = benchmark_formats();
+  auto* format =
+      sub.add_option("--format", benchmark.format,
+                     formatted("The benchmark's harness: {}; or kernels, for binaries", join(formats, ", ")));
   formats.emplace_back(kernels_kind);
   format->check(CLI::IsMember(formats))->needs(name);
   return name->needs(format);
@@ -98,17 +101,17 @@ std::vector<CLI::Option*> add_revision_options(CLI::App& sub, revision_options& 
 }
 
 void add_axes(CLI::App& sub, std::vector<std::string>& axes) {
-  sub.add_option("-a,--axis", axes,
-                 "Other values for an axis of the sweeps: n=4096, n=2^20,16MiB, n=0:100:25 or n=1:1024:x2")
+  sub.add_option("-a,--axis", axes, "Other values for an axis: n=4096, n=2^20,16MiB, n=0:100:25 or n=1:1024:x2")
       ->allow_extra_args(false);
 }
 
 void add_table(CLI::App& sub, table_options& table) {
-  sub.add_option("--as", table.as, "What the cells hold; peak is the share of the device's bandwidth")
-      ->check(CLI::IsMember(core::views()));
-  sub.add_option("--down", table.down, "The axis of the rows; by default all but the one across");
+  std::vector<std::string> names;
+  for (const auto& view : core::views()) names.push_back(view.first);
+  sub.add_option("--as", table.as, "What the cells hold: " + join(names, ", "))->check(CLI::IsMember(core::views()));
+  sub.add_option("--down", table.down, "The first axis of the rows");
   sub.add_option("--across", table.across,
-                 "The axis of the columns; by default a string axis, if there are several axes");
+                 "The axis of the columns; by default the string axis with most values, if there are several axes");
   sub.add_option("--relative-to", table.relative_to, "Show speed-ups over one value of an axis: variant=naive");
 }
 

@@ -112,11 +112,11 @@ void add_run(command_line& line) {
   add_axes(sub, options.build.axes);
   sub.add_option("--runs", options.runs, "Processes for each test")->check(CLI::Range(1, 1000))->capture_default_str();
   add_table(sub, options.table);
-  sub.add_option("--format", options.formats,
-                 formatted("How to write the tables: {}. Also the harness of --benchmark: {}",
-                           join(table_formats, ", "), join(benchmark_formats(), ", ")))
+  sub.add_option(
+         "--format", options.formats,
+         formatted("The benchmark's harness, or the tables' format ({}), or twice for both", join(table_formats, ", ")))
       ->allow_extra_args(false);
-  sub.add_option("--json", options.json, "Write every result to this file");
+  sub.add_option("--json", options.json, "Write every verdict and result to this file");
 }
 
 }  // namespace cugate::cli

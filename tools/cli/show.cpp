@@ -48,7 +48,7 @@ void add_show(command_line& line) {
   sub.add_option("results", options.paths, results_help)->required();
   add_only(sub, options.only);
   add_table(sub, options.table);
-  sub.add_option("--format", options.table.format, "How to write the tables")
+  sub.add_option("--format", options.table.format, "The tables' format: " + join(table_formats, ", "))
       ->check(CLI::IsMember(table_formats))
       ->capture_default_str();
   sub.add_flag("--samples", options.samples, "Every sample, in place of their mean and deviation");

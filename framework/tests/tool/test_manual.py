@@ -1,6 +1,8 @@
 """docs/reference.md has a line for all that is public and for nothing else, and the manual's links lead somewhere."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -76,27 +78,22 @@ def test_every_function_in_it_exists():
     assert called - public_names() == set()
 
 
-def test_commands_and_options_are_those_of_help(tool):
-    table = [row for row in rows(section("The tool")) if len(row) == 4]
-    listed = {row[0].strip(" `").split()[0]: set(re.findall(r"--[\w-]+", row[1])) for row in table}
-    commands = re.findall(r"^  (\w+) ", tool("--help").stdout.split("ubcommands:")[-1].split("SUBCOMMANDS:")[-1], re.M)
-    options = {name: re.findall(r"^ +(?:-\w, *)?(--[\w-]+)", tool(name, "--help").stdout, re.M) for name in commands}
-    assert listed == {name: set(flags) - {"--help"} for name, flags in options.items()}
-    explained = {flag for row in rows(section("The tool")) if len(row) == 3 for flag in re.findall(r"--[\w-]+", row[0])}
-    assert explained == set().union(*listed.values())
+def test_the_generated_tables_are_up_to_date(tool):
+    script = [sys.executable, ROOT / "tools/update_reference.py", "--check", tool.path]
+    done = subprocess.run(script, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
 
 
 def test_variables_are_those_that_the_code_knows():
     code = "".join(path.read_text() for path in (ROOT / "framework/src").rglob("*.?pp"))
     known = set(re.findall(r'"(CUGATE_(?!INTERNAL)[A-Z_]+)"', code))
-    assert {row[0].strip(" `") for row in rows(section("Variables"))} == known | {"CI", "CUGATE_BUILD_DIR"}
+    assert {row[0].strip(" `") for row in rows(section("Variables"))} == known | {"CI"}
 
 
-def test_cmake_functions_and_options_are_those_that_exist():
+def test_cmake_functions_are_those_that_exist():
     code = "".join(path.read_text() for path in [ROOT / "CMakeLists.txt", *(ROOT / "framework/cmake").glob("*.cmake")])
-    listed = {row[0].strip(" `") for row in rows(section("CMake"))}
-    assert {name for name in listed if name.lower().startswith("cugate")} == set(
-        re.findall(r"^(?:function|option)\((cugate\w+)", code, re.MULTILINE | re.IGNORECASE)
+    assert set(re.findall(r"^(cugate\w+)\(", section("CMake"), re.MULTILINE)) == set(
+        re.findall(r"^function\((cugate\w+)", code, re.MULTILINE)
     )
     for name, keywords in re.findall(r"^function\((cugate\w+).*\n +cmake_parse_arguments\(.* arg (.*)", code, re.M):
         (signature,) = re.findall(rf"^{name}\(.*", section("CMake"), re.MULTILINE)

@@ -53,8 +53,8 @@ class users_tree {
     const kept_paths none;
     built_tests built;
     for (const auto& one : tree.targets)
-      built.push_back(
-          list_configured({rival_, none, folders_, build_.folder, built_by::cmake, rival_side_}, tree, one, wanted, given));
+      built.push_back(list_configured({rival_, none, folders_, build_.folder, built_by::cmake, rival_side_}, tree, one,
+                                      wanted, given));
     return built;
   }
 
@@ -109,7 +109,8 @@ two_builds checkouts_of_user(const ab_request& request, const settings& given) {
   auto in_base = *request.benchmark;
   if (named != other) in_base.folder = named;
   return {{list_led({head, none, base.folders(), request.base, built_by::user}, in_base, true, wanted, given)},
-          {list_led({base, none, head.folders(), "the head", built_by::user, "base"}, *request.benchmark, true, wanted, given)},
+          {list_led({base, none, head.folders(), "the head", built_by::user, "base"}, *request.benchmark, true, wanted,
+                    given)},
           "--base " + shell_word(request.base)};
 }
 
@@ -132,7 +133,8 @@ std::string choose_base(const fs::path& repository, const std::string& revision,
 two_builds built_by_command(command_builds& builds, const ab_request& request) {
   two_builds both;
   const auto commit = choose_base(builds.repository(), request.base_revision, both);
-  both.base = builds.build(side::base, commit, name_filter(request.only));  // first, since it is the one that is watched
+  both.base =
+      builds.build(side::base, commit, name_filter(request.only));  // first, since it is the one that is watched
   both.head = builds.build_head();
   return both;
 }
@@ -167,8 +169,9 @@ gate_report report_of(two_builds both, const ab_request& request, const pairing&
   if (report.results.empty() && !request.only.empty())
     throw input_error(formatted("no perf test matches '{}'", request.only));
   const auto head = request.tree.folder.empty() ? "" : " --head " + shell_word(request.tree.folder);
-  const auto rerun = request.as_variables() + command_judging_as(
-      given, formatted("ab {}{}{}", both.base_option, head, given.policy.gate_advisory ? " --gate-advisory" : ""));
+  const auto rerun = request.as_variables() +
+                     command_judging_as(given, formatted("ab {}{}{}", both.base_option, head,
+                                                         given.policy.gate_advisory ? " --gate-advisory" : ""));
   for (auto& item : report.results) {
     item.result.rerun = rerun + request.as_options(only_test_option(item.result.test_case));
     item.verdict.notes.insert(item.verdict.notes.end(), both.notes.begin(), both.notes.end());

@@ -70,7 +70,8 @@ bisection::bisection(bisect_request request, const settings& given)
 std::string bisection::command_for(const std::string& good, const std::string& bad) const {
   const auto tree = request_.benchmark ? "" : " --test-dir " + shell_word(request_.tree.folder);
   const auto only = test_ ? only_test_option(*test_) : request_.only.empty() ? "" : " -R " + shell_word(request_.only);
-  return request_.as_variables() + command_judging_as(given_,
+  return request_.as_variables() +
+         command_judging_as(given_,
                             formatted("bisect{} --good {} --bad {}", tree, lasting_name(good), lasting_name(bad))) +
          request_.as_options(only);
 }

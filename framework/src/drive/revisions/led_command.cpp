@@ -133,7 +133,8 @@ listed_target list_led(const watched_side& side, const target& benchmark, bool i
     name_own_binaries(side, led);
   }
   const auto tree = bare_tree(led);
-  const char* limits = side.how == built_by::user ? "" : "; a checkout has only the files in git, of --keep and of --build";
+  const char* limits =
+      side.how == built_by::user ? "" : "; a checkout has only the files in git, of --keep and of --build";
   listed_target listed;
   try {
     const bool runs_watched = is_watched && !led.is_kernel_check();

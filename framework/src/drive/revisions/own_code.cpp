@@ -89,9 +89,10 @@ complaints about_head_files(const watched_side& side, const file_set& opened) {
                   "After pip install -e, every checkout imports that one. Set PYTHONPATH={}, which leads "
                   "each revision to its own copy, or uninstall the package.",
                   shell_word(import_root(file).string()))
-        : has_twin || side.how == built_by::user ? "Have the project find it by a relative path."
-                   : formatted("Have --build make it, or if it is not under test, give --keep {}",
-                               shell_word(display_path(file)));
+        : has_twin || side.how == built_by::user
+            ? "Have the project find it by a relative path."
+            : formatted("Have --build make it, or if it is not under test, give --keep {}",
+                        shell_word(display_path(file)));
     found[file] = formatted("{} uses the {}'s {}, so both sides would run the same file from the working tree.\n{}",
                             side.title, side.other_side, display_path(file), way_out);
   }

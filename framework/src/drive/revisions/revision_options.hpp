@@ -20,8 +20,8 @@ struct revision_options {
 
   /// As opposed to CMake, with the settings of the head's tree.
   bool is_built_by_command() const { return benchmark || !build.empty(); }
-  /// "PYTHONPATH=src ", where a benchmark finds the project's code by such a variable. It may have been set for this one
-  /// command.
+  /// "PYTHONPATH=src ", where a benchmark finds the project's code by such a variable. It may have been set for this
+  /// one command.
   std::string as_variables() const;
   /// The end of a command that has them, but for the tree's folder. `more` are other options.
   std::string as_options(const std::string& more) const;

@@ -6,6 +6,7 @@
 namespace cugate::core {
 namespace {
 
+// $CUGATE_ONLY: cugate sets it for a `samples` command: the wanted names, one on each line
 constexpr const char* wanted_variable = "CUGATE_ONLY";
 
 class samples final : public benchmark_source {

@@ -35,12 +35,17 @@ bool switch_variable(const char* name, bool otherwise = false) {
 policy read_policy() {
   policy rules;
   // Some systems set CI to their own name.
+  // $CI: Anything but `0`, `false`, `off` or `no` turns on [strict mode](ci.md#strict-mode)
+  // $CUGATE_STRICT: `1` or `0` overrides `CI`
   rules.strict = switch_variable("CUGATE_STRICT", truth_of(variable("CI").value_or("0")).value_or(true));
+  // $CUGATE_ALLOW_NEW: `1`: a missing baseline skips in a strict run too
   rules.allow_new = switch_variable("CUGATE_ALLOW_NEW");
+  // $CUGATE_TOLERANCE: As `--tolerance`
   if (const auto text = variable("CUGATE_TOLERANCE")) rules.tolerance = parse_tolerance(*text);
   return rules;
 }
 
+// $CUGATE_TIMEOUT: Seconds after which a test, or what runs around it, is ended and fails; 300 by default
 std::chrono::seconds read_timeout() {
   const auto text = variable("CUGATE_TIMEOUT").value_or("300");
   const double seconds = parse_number(text).value_or(0);
@@ -55,6 +60,7 @@ std::size_t count_in(const std::string& text) {
   return count >= 1 && count <= 1000 ? static_cast<std::size_t>(count) : 0;
 }
 
+// $CUGATE_SHARD: `2/4`: CTest runs the second of four [shares](ci.md#shards)
 shard read_shard() {
   const auto text = variable("CUGATE_SHARD").value_or("1/1");
   const auto slash = text.find('/');
@@ -64,6 +70,7 @@ shard read_shard() {
   return read;
 }
 
+// $CUGATE_GPUS: How many [GPUs](ci.md#several-gpus) to split the work for
 std::size_t read_gpus() {
   const auto text = variable("CUGATE_GPUS").value_or("1");
   if (count_in(text) == 0) throw input_error(formatted("CUGATE_GPUS is '{}'; use a count from 1 to 1000", text));
@@ -95,14 +102,18 @@ std::string settings::as_command_prefix() const {
 settings read_settings() {
   settings read;
   read.policy = read_policy();
+  // $CUGATE_RUNNER: A class of machines with [baselines of its own](baselines.md#devices)
   read.runner = variable("CUGATE_RUNNER");
+  // $CUGATE_AGAINST: As `--against`
   read.against = variable("CUGATE_AGAINST");
   read.timeout = read_timeout();
   // Not TMPDIR, which differs between the very jobs that must exclude each other.
+  // $CUGATE_LOCK_DIR: Where each GPU's lock is, `/tmp` by default. Containers that share a card must share it.
   read.lock_folder = variable("CUGATE_LOCK_DIR").value_or("/tmp");
   read.shard = read_shard();
   read.gpus = read_gpus();
 
+  // $CUGATE_PROFILE: `1`: run each body once, [for a profiler](writing-tests.md#profiling)
   read.purpose = orders_of_this_process().purpose.value_or(switch_variable("CUGATE_PROFILE") ? purpose::profile
                                                                                              : purpose::measure);
   read.locked_gpu = variable(lock_variable);
