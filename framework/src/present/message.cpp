@@ -49,6 +49,21 @@ std::string evidence_text(const judged& item) {
   return numbers->tolerance_source == "default" ? text : formatted("{} ({})", text, numbers->tolerance_source);
 }
 
+std::string edited_text(const judged& item) {
+  constexpr std::size_t most_ranges = 8;
+  const auto& all = item.verdict.edited;
+  if (all.empty() || !item.baseline) return "";
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < std::min(all.size(), most_ranges); ++i) {
+    const auto& [file, first, last] = all[i];
+    texts.push_back((i > 0 && file == all[i - 1].file ? "" : file + ':') +
+                    (first == last ? formatted("{}", first) : formatted("{}-{}", first, last)));
+  }
+  return formatted("{}{}, since {}{}", join(texts, ", "), all.size() > most_ranges ? " and more" : "",
+                   short_commit(item.baseline->commit),
+                   item.baseline->dirty ? "; the baseline may hold some of that, uncommitted then" : "");
+}
+
 }  // namespace
 
 std::string interval_text(const comparison& numbers) {
@@ -117,6 +132,7 @@ std::string verdict_message(const judged& item) {
     row("why", cause_text(found));
     if (!found.file.empty()) row("", formatted("{}:{}", found.file, found.line));
   }
+  row("edited", edited_text(item));
   const auto table = class_table(item);
   for (const auto& line : table) row(&line == table.data() ? "changed" : "", line);
   for (const auto& difference : decided.differences) row("changed", table.empty() ? difference : "");

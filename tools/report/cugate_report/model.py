@@ -157,6 +157,12 @@ class JudgedQuantity(BaseModel):
     comparison: Comparison | None = None
 
 
+class EditedLines(BaseModel):
+    file: Text
+    line: int
+    last_line: int
+
+
 class Cause(BaseModel):
     text: Text
     kernel: Text = ""
@@ -191,6 +197,7 @@ class Measurement(Named, Description):
     quantities: list[JudgedQuantity] = []
     where: list[Text] = []
     causes: list[Cause] = []
+    edited: list[EditedLines] = []
     classes: list[ClassRow] = []
     differences: list[Text] = []
     notes: list[Text] = []

@@ -104,6 +104,7 @@ def every_feature(word: str = "word") -> tuple[Json, Json]:
     rich: Json = described | {
         **dict.fromkeys(["reason", "rerun", "accept", "file", "label", "target", "device"], word),
         **{key: [word] for key in ("differences", "notes", "warnings", "where")},
+        "edited": [{"file": word, "line": 3, "last_line": 5}],
         "causes": [{"kind": word, "kernel": word, "text": "cause", "file": word}, {"kind": word, "text": word}],
         "quantities": [judged | {"comparison": {"reference": 1, "now": 2, "change_percent": 100}}],
         "line": 7,

@@ -38,11 +38,10 @@ double change_by_both(const comparison& numbers, const work_difference& work) {
   return by_work <= numbers.high ? std::max(numbers.change, (numbers.change + by_work) / 2) : numbers.change;
 }
 
-// No more runs would narrow the interval, which is that of the cards.
+// Only the difference between cards keeps it from a pass, and no further run would narrow that.
 bool takes_the_same_time(const comparison& numbers) {
-  const bool is_slower = numbers.low > 0 && numbers.change > numbers.tolerance / 2;
-  return numbers.kind == outcome::inconclusive && numbers.on_new_card && !is_slower &&
-         numbers.change <= numbers.tolerance && numbers.high < std::min(2 * numbers.tolerance, assumed::odd_card_step);
+  return numbers.kind == outcome::inconclusive && numbers.on_new_card && numbers.change <= 0.75 * numbers.tolerance &&
+         numbers.high < std::min(2 * numbers.tolerance, assumed::odd_card_step);
 }
 
 }  // namespace

@@ -123,6 +123,10 @@ maybe_finding unrolling(const compared_kernels& k) {
   const bool has_less_work = shrinks(step->was(kind::fp32), step->is(kind::fp32)) ||
                              shrinks(step->was(kind::read_only_loads) + step->was(kind::ordinary_loads),
                                      step->is(kind::read_only_loads) + step->is(kind::ordinary_loads));
+  const auto comes_or_goes = [&step](kind it) {
+    return is_instruction_class(it) && is_worth_showing(it) && (step->was(it) == 0) != (step->is(it) == 0);
+  };
+  if (std::any_of(kernel_quantities.begin(), kernel_quantities.end(), comes_or_goes)) return {};
   if (!has_less_work || 2 * step->is(of) > step->was(of)) return {};
   return finding("a loop is unrolled less, so fewer of its instructions overlap: " + step->text(of), kind::loop_size);
 }

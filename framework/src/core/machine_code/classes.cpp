@@ -178,6 +178,16 @@ function_classes classes_of(const function_code& code) {
   return found;
 }
 
+// Dividing by a constant has the same instruction, with an immediate.
+bool finishes_division_in_loop(const function_code& code) {
+  const auto flow = control_flow_of(code);
+  for (std::size_t i = 0; i < code.instructions.size(); ++i) {
+    const auto& one = code.instructions[i];
+    if (flow.positions[i].loops > 0 && one.opcode == "IMAD.HI.U32" && !contains(one.operands, "0x")) return true;
+  }
+  return false;
+}
+
 void add_callee(kernel_values& caller, const kernel_values& callee, bool is_in_loop) {
   for (const auto& [of, amount] : callee) {
     const bool is_whole_count = is_instruction_class(of.kind) && of.name.empty();

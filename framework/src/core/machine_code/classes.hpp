@@ -23,6 +23,9 @@ struct function_classes {
 /// Leaves out the stores of a printf's arguments, and the paths of the maths library that only extreme arguments take.
 function_classes classes_of(const function_code& code);
 
+/// Whether a loop seems to divide by a number whose reciprocal is worked out before it.
+bool finishes_division_in_loop(const function_code& code);
+
 /// Adds what a function holds to the counts of its caller.
 void add_callee(kernel_values& caller, const kernel_values& callee, bool is_in_loop);
 

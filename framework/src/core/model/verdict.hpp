@@ -66,10 +66,11 @@ struct verdict {
   std::optional<std::size_t> decided_by;       // the one of `others` that gave the verdict, if one did
   std::vector<std::string> differences;        // kernels, calls and software against the baseline
   std::vector<std::string> notes;
-  std::vector<std::string> warnings;  // notes that deserve a look even if it passed
-  bool too_good = false;              // so much faster that the body may have lost some of its work
-  std::vector<std::string> where;     // the parts of the call that account for a regression
-  std::vector<cause> causes;          // the likeliest first
+  std::vector<std::string> warnings;   // notes that deserve a look even if it passed
+  bool too_good = false;               // so much faster that the body may have lost some of its work
+  std::vector<std::string> where;      // the parts of the call that account for a regression
+  std::vector<cause> causes;           // the likeliest first
+  std::vector<source_range> edited{};  // in the guilty kernels, since the baseline's commit
   std::vector<account_row> account;
 
   /// Only where there is a comparison.

@@ -60,12 +60,15 @@ gate_report check_results(const input_options& input, const std::string& baselin
     progress working;
     auto results = selected_results(input, given);
     const auto accept = accept_command(input, given);
+    edit_finder edits(fs::absolute(baselines));
+    const auto head = git(baselines, {"rev-parse", "HEAD"});
     items.reserve(results.size());
     for (auto& measured : results) {
       working(formatted("judging {} of {}", items.size(), results.size()), items.size(), results.size());
       const auto& suite = store.suite(measured.device, measured.id);
       fit_to_baseline(measured, suite);
       offer_accept(items.emplace_back(judge_against(std::move(measured), suite, given.policy)), accept, baselines);
+      if (items.back().result.commit + '\n' == head) edits.add_to(items.back());
     }
   }
   if (given.policy.complete) add_unmeasured(items, store, name_filter(input.only), given.policy);

@@ -177,6 +177,7 @@ case_verdicts gate::conclude(const case_result& ended, std::vector<judged> items
     item.result.seconds = ended.seconds;
     item.result.rerun = rerun;
     commands_.offer_baseline(item, target_);
+    edits_.add_to(item);
   }
   return {ended.test.name, std::move(items), ended.skip.has_value()};
 }

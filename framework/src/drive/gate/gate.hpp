@@ -7,6 +7,7 @@
 
 #include "core/model/case_verdicts.hpp"
 #include "drive/gate/confirmation.hpp"
+#include "drive/gate/edited_lines.hpp"
 #include "drive/project/next_commands.hpp"
 
 namespace cugate::core {
@@ -54,6 +55,7 @@ class gate {
   baseline_lookup baselines_;
   next_commands commands_;
   supervisor processes_;
+  edit_finder edits_{tree_.location.source()};
 };
 
 }  // namespace cugate::core

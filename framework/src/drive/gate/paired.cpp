@@ -5,6 +5,7 @@
 
 #include "core/comparison/judge.hpp"
 #include "core/comparison/update.hpp"
+#include "drive/gate/edited_lines.hpp"
 #include "drive/project/kernel_targets.hpp"
 #include "drive/project/printed_parameters.hpp"
 #include "drive/supervisor/run_pool.hpp"
@@ -164,8 +165,9 @@ verdicts compare_target(listed_target base, const listed_target& head, const set
       return item.verdict.kind == outcome::regressed || item.verdict.kind == outcome::inconclusive;
     }));
   }
+  edit_finder edits(head.folder);
   for (const auto& pair : shared) {
-    for (auto& item : both.judge(pair)) items.push_back(std::move(item));
+    for (auto& item : both.judge(pair)) edits.add_to(items.emplace_back(std::move(item)));
   }
   return items;
 }

@@ -44,6 +44,9 @@ loaded_code::readings loaded_code::read(const cubin& module, const std::vector<s
     const auto& [symbol, outline] = *function;
     auto& one = found[symbol] = {classes_of(code).counts, {{}, source_ranges_of(module, symbol)}, {}};
     one.classes.insert(outline.classes.counts.begin(), outline.classes.counts.end());
+    if (const auto divisions = value_in(one.classes, quantity_kind::divisions_32);
+        divisions && finishes_division_in_loop(code))
+      one.classes.emplace(in_loops(quantity_kind::divisions_32), *divisions);
     if (outline.frame_bytes > 0) one.classes[quantity_kind::stack] = outline.frame_bytes;
     for (const auto& [of, heaviest] : heaviest_lines_of(code, lines_of(module, symbol))) {
       one.source.lines[of] = heaviest.second;

@@ -127,6 +127,8 @@ void write_verdict(json& object, const judged& item) {
         object["causes"].emplace_back(json{{"kind", found.kind}, {"kernel", found.kernel}, {"text", found.text}});
     if (!found.file.empty()) written.update({{"file", found.file}, {"line", found.line}});
   }
+  for (const auto& lines : decided.edited)
+    object["edited"].push_back({{"file", lines.file}, {"line", lines.first}, {"last_line", lines.last}});
   put(object, "differences", decided.differences);
   auto notes = decided.warnings;
   notes.insert(notes.end(), decided.notes.begin(), decided.notes.end());
