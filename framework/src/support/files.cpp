@@ -117,6 +117,13 @@ fs::path seen_from(const fs::path& folder, const fs::path& path) {
 
 std::string display_path(const fs::path& path) { return seen_from(fs::current_path(), path).string(); }
 
+fs::path cache_folder() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets them
+  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
+  if (cache != nullptr && *cache == '/') return cache;
+  return home != nullptr && *home == '/' ? fs::path(home) / ".cache" : fs::path();
+}
+
 file_lock::file_lock(const fs::path& path, std::string_view what, std::chrono::seconds patience)
     // NFS locks only a file that is open for writing, which a folder cannot be. O_CREAT on another user's file in /tmp
     // is refused under fs.protected_regular, so it comes last.

@@ -42,6 +42,9 @@ fs::path seen_from(const fs::path& folder, const fs::path& path);
 /// Relative to the working directory if it lies below it.
 std::string display_path(const fs::path& path);
 
+/// XDG_CACHE_HOME, or ~/.cache. Empty if there is no home.
+fs::path cache_folder();
+
 /// An exclusive lock on a file or folder. The kernel drops it when the process ends, however it ends.
 class file_lock {
  public:

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -92,9 +93,9 @@ def test_ab_builds_the_base_and_a_copy_of_the_working_tree(project):
 
 def test_nothing_is_left_of_an_earlier_build_or_of_earlier_kept_files(project):
     project.write({"time.sh": 1200})
-    assert project.times("--build", "echo us=700 >time.sh; make") == (700, 700)
+    assert project.times("--build", "mkdir ../made && echo us=700 >time.sh; make") == (700, 700)
     assert project.times(*MAKE, "--keep", "time.sh") == (1200, 1200)
-    assert project.times(*MAKE) == (1000, 1200)
+    assert project.times("--build", "mkdir ../made && make") == (1000, 1200)
 
 
 def test_an_output_that_git_does_not_ignore_is_made_again(project):
@@ -170,7 +171,7 @@ def test_a_program_that_is_not_the_revisions_is_refused(project):
     assert f"sort opens no file of {project.start}" in project.ab(command=["bench"], PATH=path, status=2)
 
 
-@pytest.mark.parametrize("place", ["bin", "cache/environment/bin"])
+@pytest.mark.parametrize("place", ["bin", "cache/mine"])
 def test_a_build_that_installs_into_one_place_is_refused(project, place):
     shared = project.outside / place
     shared.mkdir(parents=True)
@@ -181,6 +182,19 @@ def test_a_build_that_installs_into_one_place_is_refused(project, place):
         assert list(shared.iterdir()) == []
     else:
         assert "both sides would run that one file" in output
+
+
+def test_a_build_may_put_its_program_beside_the_checkout_or_in_its_tools_cache(project):
+    project.write({"time.sh": 1200})
+    assert project.times("--build", "make && mkdir ../made && mv out/bench ../made", command=["../made/bench"]) == (
+        1000,
+        1200,
+    )
+    (project.outside / "cache/bazel").mkdir()
+    as_bazel = 'make && o=$(mktemp -d "$XDG_CACHE_HOME/bazel/XXX") && mv out/bench "$o" && ln -s "$o" bazel-bin'
+    (project.top / "bazel-bin").symlink_to(project.outside)
+    project.write({".gitignore": "bazel-bin"})
+    assert project.times("--build", as_bazel, command=[project.top / "bazel-bin/bench"]) == (1000, 1200)
 
 
 def test_kept_paths_replace_the_revisions(project):
@@ -240,7 +254,7 @@ def test_an_interrupt_ends_the_build(project):
             time.sleep(0.02)
         ab.terminate()
         assert ab.wait() == -signal.SIGTERM
-    assert not os.path.exists(f"/proc/{pid.strip()}")
+    assert not Path("/proc", pid.strip()).exists()
     assert project.times(*MAKE) == (1000, 1000)
 
 

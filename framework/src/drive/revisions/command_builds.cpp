@@ -7,6 +7,7 @@
 #include "drive/revisions/code_places.hpp"
 #include "drive/revisions/fenced_build.hpp"
 #include "drive/revisions/led_command.hpp"
+#include "drive/revisions/tool_caches.hpp"
 #include "io/formats/manifest.hpp"
 #include "support/errors.hpp"
 #include "support/git.hpp"
@@ -29,12 +30,10 @@ tree_folders users_folders(const revision_options& asked) {
 
 // Not in the repository, where tools that search upwards, as pytest and Cargo do, would find the user's files.
 fs::path folder_for(const fs::path& repository) {
-  auto variables = environment_with({});
-  const fs::path named = variables["XDG_CACHE_HOME"];
-  const auto cache = named.is_absolute() ? named : fs::path("/") / variables["HOME"] / ".cache";
+  if (cache_folder().empty()) throw input_error("set HOME or XDG_CACHE_HOME, below which revisions are built");
   const auto name = formatted("{}-{}", replace_all(path_part(repository.filename().string()), "%", "_"),
                               fingerprint(repository.native()));
-  return fs::weakly_canonical(cache / revisions_folder / name);
+  return fs::weakly_canonical(cache_folder() / revisions_folder / name);
 }
 
 // What git does not know may be an output of the user's build, and a fresh copy would look up to date.
@@ -80,6 +79,9 @@ watched_side command_builds::side_in(const char* name, std::string title) const 
 }
 
 void command_builds::prepare(const watched_side& side) const {
+  for (const auto& beside : fs::directory_iterator(side.folders.checkout.parent_path())) {  // such as ../build
+    if (beside.path() != side.folders.checkout) fs::remove_all(beside);
+  }
   outdate_untracked(side);
   lead_links_home(head_, side.folders);
   fs::create_directories(led_folder(side, start_));

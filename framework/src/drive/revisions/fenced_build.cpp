@@ -9,7 +9,7 @@
 
 #include "drive/project/cmake_build.hpp"
 #include "drive/revisions/code_places.hpp"
-#include "drive/revisions/variables.hpp"
+#include "drive/revisions/tool_caches.hpp"
 #include "drive/revisions/write_fence.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -17,32 +17,12 @@
 namespace cugate::core {
 namespace {
 
-// Where compilers' launchers and package managers keep what any build may use again.
-std::vector<fs::path> shared_stores(const build_bounds& bounds, const command& call) {
-  auto stores = bounds.caches;
-  stores.insert(stores.end(), {"/dev", "/dev/null"});
-  auto variables = environment_with(call.variables);
-  std::error_code no_home;
-  for (const auto& item : fs::directory_iterator(variables["HOME"], no_home)) {
-    const auto name = item.path().filename().string();
-    if (name[0] == '.' && name != ".local" && name != ".cmake" && item.is_directory(no_home)) stores.push_back(item);
-  }
-  for (const auto& [name, value] : variables) {
-    if (names_a_cache(name)) stores.emplace_back(value);
-  }
-  for (const char* key : {"cache_dir", "temporary_dir"}) {  // its own files may name any folder
-    for (auto& folder : split(run_process({{"ccache", "--get-config", key}, call.variables}).out, '\n'))
-      stores.emplace_back(std::move(folder));
-  }
-  return stores;
-}
-
 // The fence cannot leave a hole in a folder, so one that holds a guarded place is let in by its other parts.
 void add_writable(const fs::path& store, const std::set<fs::path>& guarded, std::vector<fs::path>& writable) {
   const auto next = guarded.lower_bound(store);
   if (next == guarded.end() || !is_below(store, *next)) return writable.push_back(store);
   std::error_code unreadable;
-  if (*next == store || is_environment(store) || fs::exists(store / "shims", unreadable)) return;
+  if (*next == store || is_environment(store)) return;
   for (const auto& item : fs::directory_iterator(store, unreadable)) {
     if (!item.is_symlink()) add_writable(item, guarded, writable);
   }
@@ -91,7 +71,9 @@ process_result run_fenced(command call, const build_bounds& bounds,
   auto guarded = bounds.never_written;
   guarded.insert({bounds.head.folders().checkout, bounds.head.folders().build});
   std::vector<fs::path> writable = {bounds.folder};
-  for (const auto& store : shared_stores(bounds, call)) {
+  auto caches = known_caches(call.variables);
+  caches.insert(caches.end(), bounds.caches.begin(), bounds.caches.end());
+  for (const auto& store : caches) {
     if (store.is_absolute()) add_writable(bounds.head.resolved(store), guarded, writable);
   }
   const write_fence fence(writable);
@@ -100,10 +82,12 @@ process_result run_fenced(command call, const build_bounds& bounds,
 
 void run_build_command(command call, const build_bounds& bounds, const std::string& title) {
   constexpr const char* install_inside = "Have it install below its working directory, as with pip's --target.";
+  constexpr std::chrono::hours longest_build(12);
   using clock = std::chrono::steady_clock;
   const auto log = call.output_file = bounds.folder / "build.log";
-  call.has_progressed = [&log, last = std::string(), due = clock::now()]() mutable {
-    if (clock::now() < due) return false;
+  const auto end = clock::now() + longest_build;
+  call.has_progressed = [&log, end, last = std::string(), due = clock::now()]() mutable {
+    if (clock::now() < due || due > end) return false;
     due = clock::now() + std::chrono::milliseconds(250);
     std::error_code not_yet;
     const auto now = formatted("{} {}", fs::file_size(log, not_yet), activity_below("/proc/self"));
@@ -114,19 +98,17 @@ void run_build_command(command call, const build_bounds& bounds, const std::stri
 
   const auto before = state_of_code(bounds.never_written);
   const auto ended = run_fenced(call, bounds);
-  if (ended.how == process_end::timed_out) {
-    throw input_error(formatted(
-        "{} does not build: --build neither printed nor computed for {} s; CUGATE_TIMEOUT sets the limit\nIts output "
-        "is in {}",
-        title, call.timeout.count(), display_path(log)));
-  }
   if (!ended.succeeded()) {
     const auto cause = first_error(read_end_of(log, largest_document_bytes) + ended.err);
+    const auto ending =
+        ended.how != process_end::timed_out ? ended.ending
+        : clock::now() > end
+            ? formatted("did not end within {} hours", longest_build.count())
+            : formatted("neither printed nor computed for {} s, which CUGATE_TIMEOUT sets", call.timeout.count());
     throw input_error(formatted(
         "{} does not build: --build {}{}\nThe whole output is in {}\nIt has only the files in git and those of --keep, "
         "and may write only in {}.",
-        title, ended.ending, cause.empty() ? "" : formatted(" ({})", cause), display_path(log),
-        display_path(bounds.folder)));
+        title, ending, cause.empty() ? "" : formatted(" ({})", cause), display_path(log), display_path(bounds.folder)));
   }
   for (const auto& file : state_of_code(bounds.never_written)) {  // for a kernel that has no fence
     if (before.count(file) != 0) continue;

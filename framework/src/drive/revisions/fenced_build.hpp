@@ -13,7 +13,7 @@ namespace cugate::core {
 struct build_bounds {
   const head_files& head;
   fs::path folder;                     // the revision's
-  std::vector<fs::path> caches{};      // besides those of the home folder and the variables
+  std::vector<fs::path> caches{};      // besides known_caches()
   std::set<fs::path> never_written{};  // even where they lie in a cache
 };
 

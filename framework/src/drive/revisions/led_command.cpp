@@ -31,6 +31,7 @@ bool is_in_environment(const head_files& head, fs::path path) {
 bool is_out_of_reach(const watched_side& side, const fs::path& folder, const std::string& relative) {
   const auto path = (folder / relative).lexically_normal();
   if (relative.empty() || relative.front() == '/' || !is_there(path) || side.owns(path)) return false;
+  if (side.has_made((led_folder(side, folder) / relative).lexically_normal())) return false;
   return !side.head.holds(path) ||
          (is_in_environment(side.head, path) && !is_there(side.head.twin(path, side.folders)));
 }
@@ -74,7 +75,7 @@ std::optional<fs::path> lacking_path(const watched_side& side, const target& ben
 void name_own_binaries(const watched_side& side, target& led) {
   for (auto& word : led.command) {
     const auto path = (led.folder / word).lexically_normal();
-    if (!is_below(side.folders.checkout, path)) {
+    if (!side.owns(path) && !side.has_made(path)) {
       throw input_error(formatted("both sides would check the one {}. Name what --build makes in the repository.",
                                   display_path(path)));
     }

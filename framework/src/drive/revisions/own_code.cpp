@@ -128,7 +128,7 @@ class installed_copies {
       const bool is_package = file.filename() == "__init__.py";
       const auto path = is_package ? file.parent_path() : file;
       if ((own.is_tracked(path) && !is_near_the_top(path)) || fs::exists(path.parent_path() / "__init__.py")) return;
-      if (!is_code(file)) return;
+      if (!is_code(file) || side.kept.holds(side.head.folders().checkout / path.lexically_relative(top))) return;
       for (const auto& place : places) {
         auto copy = place.filename() == path.filename() && !is_package ? place : place / path.filename();
         if (is_package) copy /= file.filename();
@@ -141,6 +141,10 @@ class installed_copies {
     };
     add_folders(
         top, folders, [](const fs::path& /*folder*/) { return true; }, note);
+    // An environment that the build made shows that it is used by its pyvenv.cfg.
+    for (const auto& item : fs::directory_iterator(top)) {
+      if (is_environment(item) && !item.is_symlink()) folders.insert(item);
+    }
   }
 
   complaints about(const file_set& opened, const std::string& title) const {
@@ -150,9 +154,9 @@ class installed_copies {
       const auto is_used = [&opened](const auto& pair) { return opened.count(pair.second) != 0; };
       if (opened.count(copy) == 0 || std::any_of(first, last, is_used)) continue;
       found[copy] = formatted(
-          "{} uses the installed {} and not its own {}, so both sides would run the same file.\nPut its folder first "
-          "on "
-          "PATH, LD_LIBRARY_PATH or PYTHONPATH, by a path into your working tree.",
+          "{} uses the installed {} and not its own {}, so both sides would run the same file.\nPut your working "
+          "tree's "
+          "counterpart of that folder first on PATH, LD_LIBRARY_PATH or PYTHONPATH.",
           title, display_path(copy), display_path(own));
     }
     return found;
@@ -170,6 +174,13 @@ bool watched_side::owns(const fs::path& path) const {
     return is_below(top, path) && !(is_below(top, other) && is_below(other, path));
   };
   return is_in(folders.checkout) || is_in(folders.build);
+}
+
+bool watched_side::has_made(const fs::path& path) const {
+  const auto own = how == built_by::command ? folders.checkout.parent_path() : folders.checkout;
+  std::error_code not_a_path;
+  return is_below(own, path) && fs::is_regular_file(path, not_a_path) &&
+         !head.is_tracked(head.folders().checkout / path.lexically_relative(folders.checkout));
 }
 
 void build_watched(const watched_side& side, const std::function<void()>& check_out,
@@ -204,7 +215,11 @@ listed_target list_watched(const watched_side& side, const build_tree& tree, con
     if (!found.empty() || !installed) return found;
     found = installed->about(opened, side.title);
     const auto is_its_own = [&side](const fs::path& file) { return side.owns(file); };
-    if (found.empty() && has_run && std::none_of(opened.begin(), opened.end(), is_its_own)) {
+    const auto is_made = [&](const std::string& word) {
+      return side.has_made((declared.folder / word).lexically_normal());
+    };
+    if (found.empty() && has_run && std::none_of(opened.begin(), opened.end(), is_its_own) &&
+        std::none_of(declared.command.begin(), declared.command.end(), is_made)) {
       found[side.folders.checkout] = formatted(
           "{} opens no file of {}, so both sides would run the same code.\nName the program by the path at which "
           "it is built in the repository.",

@@ -27,6 +27,8 @@ struct watched_side {
 
   /// Either side's folders may lie in the other's.
   bool owns(const fs::path& path) const;
+  /// It is there and not from git. A link counts as itself, wherever it leads, as bazel-bin does.
+  bool has_made(const fs::path& path) const;
 };
 
 /// Runs both, and again if one of the head's files was opened during `build`, since that may have been an editor's

@@ -7,6 +7,7 @@
 #include "drive/revisions/build_files.hpp"
 #include "drive/revisions/downloads.hpp"
 #include "drive/revisions/fenced_build.hpp"
+#include "drive/revisions/tool_caches.hpp"
 #include "drive/revisions/variables.hpp"
 #include "io/formats/manifest.hpp"
 #include "support/errors.hpp"
@@ -89,7 +90,7 @@ process_result revision_tree::run_fenced(command call, const revision_settings& 
   const auto sccache = std::find_if(head_.cache.entries.begin(), head_.cache.entries.end(), is_sccache);
   if (sccache != head_.cache.entries.end()) run_process({{sccache->second.value, "--start-server"}, {}});
 
-  build_bounds bounds{head_.files, folder_};
+  build_bounds bounds{head_.files, folder_, likely_caches(call.variables)};
   for (const auto& [name, entry] : head_.cache.entries) {
     if (names_a_cache(name)) bounds.caches.emplace_back(entry.value);
   }

@@ -77,12 +77,7 @@ class cache_stream {
 
 std::string checksum_of(std::string_view bytes) { return formatted("{:016x}", std::hash<std::string_view>()(bytes)); }
 
-fs::path users_cache() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets them
-  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
-  if (cache != nullptr && *cache == '/') return fs::path(cache) / "cugate/kernels";
-  return home != nullptr && *home == '/' ? fs::path(home) / ".cache/cugate/kernels" : fs::path();
-}
+fs::path users_cache() { return cache_folder().empty() ? fs::path() : cache_folder() / "cugate/kernels"; }
 
 }  // namespace
 
