@@ -12,6 +12,7 @@ if(NOT DEFINED CUGATE_CUDA)
 endif()
 option(CUGATE_CUDA "Build the half that needs CUDA; on if a CUDA compiler is found" ${cuda_found})
 option(CUGATE_BUILD_TESTS "Build cugate's own tests and perf_tests/; on at the top level" ${PROJECT_IS_TOP_LEVEL})
+option(CUGATE_PYTHON "Build the pytest plug-in, which needs nanobind" OFF)
 option(CUGATE_WERROR "Make warnings in cugate's own code errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -24,6 +25,9 @@ include(framework/cmake/cugate_functions.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(tools/cli)
+if(CUGATE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(framework/cmake/package.cmake)

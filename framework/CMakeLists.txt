@@ -26,7 +26,8 @@ endfunction()
 
 _cugate_public_library(detail_main src/front/main/main.cpp)
 
-_cugate_sources(sources src/front/api src/measure/backend src/measure/sampling src/measure/gpu src/measure/host src/front/googletest)
+_cugate_sources(sources src/front/api src/measure/backend src/measure/sampling src/measure/gpu src/measure/host
+  src/front/roles src/front/googletest)
 _cugate_public_library(host ${sources})
 target_link_libraries(cugate_host PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> Threads::Threads)
 # Its references must take the same time in every build.

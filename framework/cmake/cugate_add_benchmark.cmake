@@ -1,4 +1,4 @@
-# cugate_add_benchmark(<name> FORMAT nvbench|google|samples COMMAND <target or program> [<args>...] BASELINES <dir> [HOST]
+# cugate_add_benchmark(<name> FORMAT nvbench|google|samples|pytest COMMAND <target or program> [<args>...] BASELINES <dir> [HOST]
 #                      [LABELS <labels>...])
 #
 # Registers a program of another harness with CTest, as the test <name> under the label "perf" and any LABELS. It runs in
@@ -7,7 +7,7 @@ function(cugate_add_benchmark target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOST" "FORMAT;BASELINES" "COMMAND;LABELS")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR NOT DEFINED arg_COMMAND OR NOT DEFINED arg_BASELINES
       OR NOT "${arg_FORMAT}" MATCHES "^[a-z_]+$")
-    message(FATAL_ERROR "Write cugate_add_benchmark(${target} FORMAT nvbench|google|samples "
+    message(FATAL_ERROR "Write cugate_add_benchmark(${target} FORMAT nvbench|google|samples|pytest "
       "COMMAND <target or program> [<args>] BASELINES <dir> [HOST] [LABELS <labels>])")
   endif()
   set(target_name "[A-Za-z0-9_.+-]+")

@@ -1,10 +1,14 @@
 # A target that a parent project already defines is used as it is. Nothing is downloaded unless the user asks for that.
-option(CUGATE_DOWNLOAD_DEPENDENCIES "Download Boost, nlohmann/json, fmt and CLI11 in place of finding them" OFF)
+set(CUGATE_DOWNLOAD_DEPENDENCIES OFF CACHE STRING
+  "Download Boost, nlohmann/json, fmt and CLI11: ON in place of finding them, or MISSING where they are not found")
 
 # Only the headers are used, so a download's own build is left out.
 function(_cugate_headers target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "URL;SHA256;FOLDER" "PACKAGE")
   list(GET arg_PACKAGE 0 name)
+  if(CUGATE_DOWNLOAD_DEPENDENCIES STREQUAL "MISSING" AND NOT TARGET ${target})
+    find_package(${arg_PACKAGE} CONFIG QUIET)
+  endif()
   if(TARGET ${target})
     return()
   elseif(NOT CUGATE_DOWNLOAD_DEPENDENCIES)

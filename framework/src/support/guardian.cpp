@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,6 +41,16 @@ bool redirect(int stream, const char* path, int flags) {
   return child;
 }
 
+pid_t start_copy(const sigset_t& mask, volatile int& error) {
+  const pid_t child = fork();
+  if (child < 0) error = errno;
+  if (child != 0) return child;
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  return 0;
+}
+
 // Returns whether any child is left.
 bool reap(pid_t program, std::optional<int>& status_of_program) {
   int status = 0;
@@ -75,8 +86,8 @@ void end_descendants(pid_t program, std::optional<int>& status) {
   }
 }
 
-// Every signal is blocked on entry. `mask` is the one to give the program.
-[[noreturn]] void guard(const program_start& program, const sigset_t& mask, pid_t parent, int report) {
+// Every signal is blocked on entry. `mask` is the one to give the program. It returns only in a copy.
+void guard(const program_start& program, const sigset_t& mask, pid_t parent, int report) {
   setsid();
   std::signal(SIGCHLD, SIG_DFL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -85,7 +96,11 @@ void end_descendants(pid_t program, std::optional<int>& status) {
 
   environ = program.environment;  // so that the program is looked up on its own PATH
   volatile int error = 0;
-  const pid_t child = start_program(program, mask, error);
+  const pid_t child = program.words != nullptr ? start_program(program, mask, error) : start_copy(mask, error);
+  if (child == 0) return;
+  // Or else a lock of our parent's would last as long as the program.
+  dup2(report, STDIN_FILENO);
+  syscall(SYS_close_range, 1, ~0U, 0);
   std::optional<int> status;
   sigset_t awaited;
   sigemptyset(&awaited);
@@ -95,7 +110,7 @@ void end_descendants(pid_t program, std::optional<int>& status) {
   }
   if (child > 0 && (!status || program.ends_leftovers)) end_descendants(child, status);
   const program_end ended{error, status.value_or(SIGKILL)};
-  _exit(write(report, &ended, sizeof ended) < 0 ? 1 : 0);
+  _exit(write(STDIN_FILENO, &ended, sizeof ended) < 0 ? 1 : 0);
 }
 
 }  // namespace
@@ -113,21 +128,23 @@ guardian::guardian(const program_start& program) {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   close(ends[1]);
   report_ = ends[0];
-  if (process_ > 0) return;
+  if (process_ >= 0) return;
   close(report_);
   throw std::system_error(error, std::generic_category(), "fork");
 }
 
 guardian::~guardian() {
+  close(report_);
+  if (is_in_the_copy()) return;
   end_program();
   while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
   }
-  close(report_);
 }
 
-std::optional<program_end> guardian::wait_for(std::chrono::milliseconds patience) {
-  pollfd watched{report_, POLLIN, 0};
-  if (poll(&watched, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;
+std::optional<program_end> guardian::wait_for(std::chrono::milliseconds patience, int or_readable) {
+  std::array<pollfd, 2> watched = {{{report_, POLLIN, 0}, {or_readable, POLLIN, 0}}};
+  if (poll(watched.data(), watched.size(), static_cast<int>(patience.count())) <= 0 || watched[0].revents == 0)
+    return std::nullopt;
   has_reported_ = true;
   program_end ended;
   // If the guardian itself was killed, so was the program.

@@ -12,7 +12,7 @@ namespace cugate::core {
 
 /// As exec() wants them, since a fork of a process with threads must not allocate.
 struct program_start {
-  char** words;
+  char** words;  // null for a copy of this process, in which the constructor returns too
   char** environment;
   const char* folder;  // or empty
   const char* output;
@@ -35,7 +35,9 @@ class guardian {
   /// Ends the program if it still runs, and waits for that.
   ~guardian();
 
-  std::optional<program_end> wait_for(std::chrono::milliseconds patience);
+  bool is_in_the_copy() const { return process_ == 0; }
+  /// It also stops waiting when the descriptor `or_readable` has something to read.
+  std::optional<program_end> wait_for(std::chrono::milliseconds patience, int or_readable = -1);
   /// The program gets a second to clean up, in which a build tool removes the files that it had half written.
   void end_program() const;
 

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "support/files.hpp"
-#include "support/guardian.hpp"
+#include "support/fork_server.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -55,6 +55,32 @@ process_result ended_with(int status) {
   return {process_end::killed, std::nullopt, formatted("was killed by signal {}", WTERMSIG(status))};
 }
 
+template <class Running>
+process_result followed(Running& running, const command& to_run, const fs::path& out, const fs::path& err) {
+  using clock = std::chrono::steady_clock;
+  const auto start = clock::now();
+  std::optional<process_result> cut_short;
+  std::optional<program_end> ended;
+  for (auto last_progress = start; !(ended = running.wait_for(std::chrono::milliseconds(50)));) {
+    if (cut_short) continue;
+    if (to_run.has_progressed && to_run.has_progressed()) last_progress = clock::now();
+    if (clock::now() > last_progress + to_run.timeout) {
+      cut_short = {process_end::timed_out, std::nullopt, formatted("did not end within {} s", to_run.timeout.count())};
+    } else if (has_printed_too_much(out) || has_printed_too_much(err)) {
+      cut_short = {process_end::killed, std::nullopt, formatted("printed more than {} GiB", most_output_bytes >> 30)};
+    } else if (deferred_signals::is_pending()) {
+      cut_short = {process_end::killed, std::nullopt, "was interrupted"};
+    }
+    if (cut_short) running.end_program();
+  }
+  if (ended->start_error != 0) return never_started(to_run, ended->start_error);
+  auto result = cut_short.value_or(ended_with(ended->status));
+  result.seconds = std::chrono::duration<double>(clock::now() - start).count();
+  if (to_run.output_file.empty()) result.out = read_file(out);
+  result.err = read_end_of(err, most_error_bytes);
+  return result;
+}
+
 }  // namespace
 
 std::string process_result::ending_and_cause() const {
@@ -80,38 +106,22 @@ std::vector<std::string> command_line_of(long process) {
   return words;
 }
 
+std::unique_ptr<guardian> start_process(const command& to_run, const fs::path& output, const fs::path& errors) {
+  auto words = to_run.words;
+  auto environment = environment_of(to_run);
+  return std::make_unique<guardian>(program_start{pointers_to(words).data(), pointers_to(environment).data(),
+                                                  to_run.folder.c_str(), output.c_str(), errors.c_str(),
+                                                  to_run.ends_leftovers, to_run.before_start});
+}
+
 process_result run_process(const command& to_run) {
-  using clock = std::chrono::steady_clock;
   // Files and not pipes: a grandchild that keeps a pipe open would keep us waiting.
   const scratch_folder scratch;
   const auto out = to_run.output_file.empty() ? scratch.path() / "out" : to_run.output_file;
   const auto err = scratch.path() / "err";
-  auto words = to_run.words;
-  auto environment = environment_of(to_run);
-  const auto start = clock::now();
-  guardian running({pointers_to(words).data(), pointers_to(environment).data(), to_run.folder.c_str(), out.c_str(),
-                    err.c_str(), to_run.ends_leftovers, to_run.before_start});
-
-  std::optional<process_result> cut_short;
-  std::optional<program_end> ended;
-  for (auto last_progress = start; !(ended = running.wait_for(std::chrono::milliseconds(50)));) {
-    if (cut_short) continue;
-    if (to_run.has_progressed && to_run.has_progressed()) last_progress = clock::now();
-    if (clock::now() > last_progress + to_run.timeout) {
-      cut_short = {process_end::timed_out, std::nullopt, formatted("did not end within {} s", to_run.timeout.count())};
-    } else if (has_printed_too_much(out) || has_printed_too_much(err)) {
-      cut_short = {process_end::killed, std::nullopt, formatted("printed more than {} GiB", most_output_bytes >> 30)};
-    } else if (deferred_signals::is_pending()) {
-      cut_short = {process_end::killed, std::nullopt, "was interrupted"};
-    }
-    if (cut_short) running.end_program();
-  }
-  if (ended->start_error != 0) return never_started(to_run, ended->start_error);
-  auto result = cut_short.value_or(ended_with(ended->status));
-  result.seconds = std::chrono::duration<double>(clock::now() - start).count();
-  if (to_run.output_file.empty()) result.out = read_file(out);
-  result.err = read_end_of(err, most_error_bytes);
-  return result;
+  if (to_run.server == nullptr) return followed(*start_process(to_run, out, err), to_run, out, err);
+  to_run.server->start_copy(to_run.variables, out, err);
+  return followed(*to_run.server, to_run, out, err);
 }
 
 }  // namespace cugate::core

@@ -4,11 +4,15 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace cugate::core {
+
+class fork_server;
+class guardian;
 
 /// Each is set, or with no value removed.
 using variable_changes = std::map<std::string, std::optional<std::string>>;
@@ -26,6 +30,8 @@ struct command {
   bool ends_leftovers = false;
   /// Runs in the new process before its program starts, where it may only make system calls. False stops it.
   std::function<bool()> before_start{};
+  /// Has started the program already, in its folder, and gives a copy of it the variables.
+  fork_server* server = nullptr;
 };
 
 enum class process_end { exited, killed, timed_out, not_started };
@@ -52,5 +58,8 @@ std::vector<std::string> command_line_of(long process);
 /// Runs a program to its end, with no shell, terminal or standard input. If it runs out of time, or we are interrupted
 /// or killed, it is ended with all that it started.
 process_result run_process(const command& to_run);
+/// Only starts it, with no time limit.
+std::unique_ptr<guardian> start_process(const command& to_run, const std::filesystem::path& output,
+                                        const std::filesystem::path& errors);
 
 }  // namespace cugate::core

@@ -32,6 +32,8 @@ void respell_type_axis(identity& id) {
 
 std::string suite_of(const identity& id) {
   if (id.is_kernel()) return id.target;
+  if (const auto end = id.test.find(".py::"); end != std::string::npos && !id.target.empty())
+    return replace_all(id.test.substr(0, end), "/", ".");
   // GoogleTest puts an instantiation's name before its suite's. Any other name is known by its first part.
   const auto before_dot = id.test.substr(0, id.test.find('.'));
   const auto is_odd = [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; };

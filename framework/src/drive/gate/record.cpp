@@ -51,7 +51,7 @@ std::vector<result> kernels_to_record(const build_tree& tree, const target& chec
 
 // If a signal is waiting at the end, it has returned only the tests that were finished.
 std::vector<result> runs_to_record(const build_tree& tree, const listed_target& target, const record_request& asked,
-                                   const settings& given, const recorder::listener& tell) {
+                                   const settings& given, const baseline_recorder::listener& tell) {
   const auto measured = revision_at(tree.location.source());
   const auto shares = share_for_each_gpu(target, given);
   const bool is_split = shares.size() > 1;
@@ -59,7 +59,7 @@ std::vector<result> runs_to_record(const build_tree& tree, const listed_target& 
   running.reserve(shares.size());
   for (std::size_t gpu = 0; gpu < shares.size(); ++gpu) {
     running.push_back(std::async(is_split ? std::launch::async : std::launch::deferred, [&, gpu] {
-      return recorder(target, tree.location, asked, given, tell)
+      return baseline_recorder(target, tree.location, asked, given, tell)
           .measure(shares[gpu], {measured, is_split ? std::optional(gpu) : std::nullopt});
     }));
   }
@@ -112,6 +112,12 @@ recording record(const build_tree& tree, const record_request& asked, const sett
     const auto place = tree.is_bare ? tree.targets.front().name : display_path(tree.location.build());
     throw input_error(formatted("no perf test in {} matches '{}'", place, asked.only));
   }
+  return record_cases(tree, targets, !asked.only.empty(), asked, given, tell);
+}
+
+recording record_cases(const build_tree& tree, const std::vector<listed_target>& targets, bool are_chosen,
+                       const record_request& asked, const settings& given,
+                       const std::function<void(const recording&)>& tell) {
   std::optional<deferred_signals> until_written(std::in_place);
   const auto by_folder = measure_all(tree, targets, asked, given);
   recording done;
@@ -121,7 +127,7 @@ recording record(const build_tree& tree, const record_request& asked, const sett
   for (const auto& item : by_folder) require_one_model(item.second, given);
   for (const auto& [folder, results] : by_folder) {
     for (const auto& one : asked.local ? results : std::vector<result>{}) done.local_devices.insert(one.device);
-    done.writes.push_back(write_baselines(results, folder, asked.write, !asked.only.empty(), given.policy));
+    done.writes.push_back(write_baselines(results, folder, asked.write, are_chosen, given.policy));
   }
   tell(done);
   return done;

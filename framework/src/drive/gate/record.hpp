@@ -31,5 +31,9 @@ struct recording {
 /// nothing is chosen.
 recording record(const build_tree& tree, const record_request& asked, const settings& given,
                  const std::function<void(const recording&)>& tell);
+/// For a caller that knows the cases. `are_chosen` says that the user picked them by name.
+recording record_cases(const build_tree& tree, const std::vector<listed_target>& targets, bool are_chosen,
+                       const record_request& asked, const settings& given,
+                       const std::function<void(const recording&)>& tell);
 
 }  // namespace cugate::core

@@ -34,7 +34,7 @@ std::vector<name_set> batches_of(const run_pool& pool, const target& owner) {
 
 }  // namespace
 
-recorder::recorder(const listed_target& target, const build_location& tree, const record_request& asked,
+baseline_recorder::baseline_recorder(const listed_target& target, const build_location& tree, const record_request& asked,
                    const settings& given, listener tell)
     : target_(target),
       options_(asked),
@@ -43,7 +43,7 @@ recorder::recorder(const listed_target& target, const build_location& tree, cons
       local_(tree.local_baselines()),
       tell_(std::move(tell)) {}
 
-std::vector<result> recorder::measure(const std::vector<test_case>& cases, supervisor_options how) {
+std::vector<result> baseline_recorder::measure(const std::vector<test_case>& cases, supervisor_options how) {
   how.on_progress = [this](std::size_t finished) { report(finished); };
   supervisor processes(target_, given_, std::move(how));
   run_pool pool(processes, cases, true);
@@ -65,7 +65,7 @@ std::vector<result> recorder::measure(const std::vector<test_case>& cases, super
   return results;
 }
 
-void recorder::finish(run_pool& pool, const name_set& batch) {
+void baseline_recorder::finish(run_pool& pool, const name_set& batch) {
   const auto before = runs_over_ - batch.size();
   auto pending = batch;
   auto to_diagnose = batch;
@@ -89,13 +89,13 @@ void recorder::finish(run_pool& pool, const name_set& batch) {
                 false);
 }
 
-void recorder::report(std::size_t more_runs) {
+void baseline_recorder::report(std::size_t more_runs) {
   const auto runs = std::max(runs_told_, runs_over_ + more_runs);
   tell_(formatted("{}: {}", target_.name, state_), runs - std::exchange(runs_told_, runs));
 }
 
 // A run that was disturbed is taken again, up to a third as many in all.
-bool recorder::wants_run(const result& so_far, std::size_t runs) {
+bool baseline_recorder::wants_run(const result& so_far, std::size_t runs) {
   if (!can_be_recorded(so_far)) return false;
   if (runs < options_.runs) return runs < fewest_runs_to_leave_alone || !is_known_unchanged(so_far);
   if (runs >= options_.runs + options_.runs / 3 || why_refused(so_far) || so_far.assertion.advisory) return false;
@@ -104,7 +104,7 @@ bool recorder::wants_run(const result& so_far, std::size_t runs) {
 }
 
 // Only such a measurement stops early. Its entry stays as it is, so no baseline is ever made of fewer runs.
-bool recorder::is_known_unchanged(const result& so_far) {
+bool baseline_recorder::is_known_unchanged(const result& so_far) {
   const bool may_stop = target_.group != grouping::test && !options_.runs_are_given && !options_.local &&
                         !options_.write.add && !options_.write.force;
   if (!may_stop) return false;
@@ -118,11 +118,11 @@ bool recorder::is_known_unchanged(const result& so_far) {
   return apply_result(copy, so_far, request).kind == update_kind::unchanged;
 }
 
-bool recorder::can_be_recorded(const result& measured) {
+bool baseline_recorder::can_be_recorded(const result& measured) {
   return !measured.runs().empty() && !measured.limit && !measured.setup.debug_build && is_wanted(measured);
 }
 
-bool recorder::is_wanted(const result& measured) {
+bool baseline_recorder::is_wanted(const result& measured) {
   if (!options_.local) return true;
   if (measured.runs().empty() || measured.limit || checked_in_.knows(measured.device)) return false;
   const auto* entry = local_.suite(measured.device, measured.id).find(measured.id);

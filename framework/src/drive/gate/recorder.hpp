@@ -12,12 +12,12 @@
 namespace cugate::core {
 
 /// For the cases of one target, on one device.
-class recorder {
+class baseline_recorder {
  public:
   /// Is told what is going on, and how many more of the runs that were asked for are taken or no longer needed.
   using listener = std::function<void(const std::string& state, std::size_t runs)>;
 
-  recorder(const listed_target& target, const build_location& tree, const record_request& asked, const settings& given,
+  baseline_recorder(const listed_target& target, const build_location& tree, const record_request& asked, const settings& given,
            listener tell);
 
   /// The results of the cases that have all their runs, which is every case unless a signal is waiting.

@@ -1,15 +1,13 @@
-// A GoogleTest executable that links cugate, as a worker. Its other end is front/googletest/worker_role.cpp.
+// A GoogleTest executable that links cugate, as a worker.
 #include <algorithm>
 
-#include "drive/supervisor/source.hpp"
+#include "drive/sources/worker.hpp"
 #include "io/formats/googletest.hpp"
 #include "io/formats/protocol.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
-
-constexpr std::size_t most_log_bytes = 32 << 10;
 
 // GoogleTest's own count of what passed knows nothing of the verdicts.
 std::string without_totals(const std::string& output) {
@@ -46,14 +44,8 @@ class googletest final : public source {
   }
 
   attempt run(const request& asked, process_starter& start) const override {
-    supervisor_channel channel(start.folder(), {asked.purpose, names_of(asked.cases), axes_, asked.checks_load});
-    const auto ended = start.run(as_worker(flags_for(asked, start.folder()), start), [&channel] {
-      const auto now = channel.progress();
-      return progress_mark{now.events, now.cases, now.waits_for_gpu};
-    });
-    auto seen = understood(channel.report(words_.front()), ended, asked, start);
-    seen.log = without_totals(read_end_of(start.output(), most_log_bytes)) +
-               ended.err.substr(ended.err.size() - std::min(ended.err.size(), most_log_bytes));
+    auto seen = run_worker(as_worker(flags_for(asked, start.folder()), start), asked, axes_, start);
+    seen.log = without_totals(seen.log);
     return seen;
   }
 
@@ -82,42 +74,6 @@ class googletest final : public source {
       flags.insert(flags.end(),
                    {"--gtest_shuffle", formatted("--gtest_random_seed={}", *asked.shuffle_seed % 99'999 + 1)});
     return flags;
-  }
-
-  static attempt understood(worker_report report, const process_result& ended, const request& asked,
-                            process_starter& start) {
-    using stage = worker_report::stage;
-    attempt seen{std::move(report.finished)};
-    name_set in_running_suite;
-    for (const auto& test : asked.cases) {
-      const auto suite = test.name.substr(0, test.name.find('.'));
-      if (const auto error = value_in(report.suite_errors, suite)) seen.finished[test.name].fail({*error});
-      if (suite == report.running_suite) in_running_suite.insert(test.name);
-    }
-    if (report.reached == stage::gave_up) return seen;
-
-    // GoogleTest's status for a failed test says nothing new.
-    const bool any_error =
-        std::any_of(seen.finished.begin(), seen.finished.end(), [](auto& it) { return it.second.error; });
-    const bool ended_well =
-        report.reached == stage::ended && (ended.succeeded() || (any_error && ended.exit_status == 1));
-    // That is the usual way to skip, and between tests it is taken as one.
-    const bool skipped_by_leaving = ended.exit_status == skip_exit_status && !report.running_case;
-    if (report.error) {
-      seen.fault = {*report.error};
-    } else if (ended_well || skipped_by_leaving) {
-      for (const auto& test : asked.cases) {
-        if (!report.running_suite || in_running_suite.count(test.name) != 0)
-          seen.finished.try_emplace(test.name, skipped_case(test, never_started, true));
-      }
-    } else if (report.running_case) {
-      seen.fault = start.fault_of(ended, "the test did not finish: its process");
-      seen.suspects = {*report.running_case};
-    } else {
-      seen.fault = start.fault_of(ended, "it ended its process outside the test, as in a set-up or tear-down: it");
-      seen.suspects = in_running_suite;
-    }
-    return seen;
   }
 
   std::vector<std::string> words_;

@@ -7,7 +7,7 @@
 namespace cugate::core {
 
 // Each kind is a file of this folder, which defines <kind>_source(). That throws input_error for a wrong command.
-#define CUGATE_SOURCE_KINDS(KIND) KIND(googletest) KIND(nvbench) KIND(google) KIND(samples)
+#define CUGATE_SOURCE_KINDS(KIND) KIND(googletest) KIND(pytest) KIND(nvbench) KIND(google) KIND(samples)
 
 #define CUGATE_DECLARE(kind) std::shared_ptr<source> kind##_source(const target& declared);
 CUGATE_SOURCE_KINDS(CUGATE_DECLARE)

@@ -5,9 +5,11 @@
 #include <cmath>
 #include <set>
 
+#include "io/formats/googletest.hpp"
 #include "io/formats/point_text.hpp"
 #include "io/settings/axis_request.hpp"
 #include "io/settings/settings.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -79,8 +81,7 @@ test_case identify(const std::string& target, const detail::test_info& test) {
   return found;
 }
 
-std::map<std::string, std::string> cases_unfit_for_baselines(const std::string& target,
-                                                             const std::vector<detail::test_info>& tests) {
+std::vector<chosen_test> chosen_among(const std::string& target, const std::vector<detail::test_info>& tests) {
   // Identifying is the costly part, so it is saved for the few cases that can share a selected one's identity.
   const auto parameter_of = [](const detail::test_info& test) {
     return test.value_param.value_or(test.type_param.value_or(""));
@@ -105,7 +106,15 @@ std::map<std::string, std::string> cases_unfit_for_baselines(const std::string& 
       }
     }
   }
-  return unfit;
+  const auto program = own_executable();
+  std::vector<chosen_test> chosen;
+  for (const auto& test : tests) {
+    if (!test.selected) continue;
+    const auto name = full_name(test);
+    chosen.push_back({identify(target, test), {test.file, test.line},
+                      command_for_case(program, name, orders_of_this_process().axes), value_in(unfit, name)});
+  }
+  return chosen;
 }
 
 bool is_disabled(const detail::test_info& test) {

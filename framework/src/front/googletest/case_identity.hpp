@@ -3,7 +3,7 @@
 #include <cugate/detail/runner.hpp>
 #include <string>
 
-#include "core/model/target.hpp"
+#include "front/roles/session.hpp"
 
 namespace cugate::core {
 
@@ -12,9 +12,8 @@ std::string full_name(const detail::test_info& test);
 /// GoogleTest numbers the cases of a parameterised test by position. This names them by their value and type instead.
 test_case identify(const std::string& target, const detail::test_info& test);
 
-/// By full name, why a case cannot have a baseline. It covers at least those that are selected.
-std::map<std::string, std::string> cases_unfit_for_baselines(const std::string& target,
-                                                             const std::vector<detail::test_info>& tests);
+/// Those that are selected.
+std::vector<chosen_test> chosen_among(const std::string& target, const std::vector<detail::test_info>& tests);
 
 bool is_disabled(const detail::test_info& test);
 

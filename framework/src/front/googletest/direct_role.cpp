@@ -1,3 +1,5 @@
+#include "front/googletest/direct_role.hpp"
+
 #include <algorithm>
 #include <iostream>
 
@@ -9,7 +11,6 @@
 #include "drive/sources/sources.hpp"
 #include "front/googletest/case_identity.hpp"
 #include "front/googletest/process_guards.hpp"
-#include "front/googletest/role.hpp"
 #include "io/formats/googletest.hpp"
 #include "measure/backend/gpu_services.hpp"
 #include "present/case_messages.hpp"
@@ -26,37 +27,40 @@ auto count_selected(const std::vector<detail::test_info>& tests) {
   return std::count_if(tests.begin(), tests.end(), [](const detail::test_info& test) { return test.selected; });
 }
 
-target own_target(const session& tests, std::vector<std::string> words) {
+target own_target(const session& tests, const detail::target_info& built, std::vector<std::string> words) {
   words.at(0) = own_executable();
-  target own{tests.target.name,
+  target own{built.name,
              googletest_kind,
              std::move(words),
              "",
-             tests.tree.of(tests.target.baselines),
-             tests.target.gpu != nullptr,
-             grouping_named(tests.target.group)};
+             tests.tree.of(built.baselines),
+             built.gpu != nullptr,
+             grouping_named(built.group)};
   own.axes = orders_of_this_process().axes;
   return own;
 }
 
 class direct final : public role {
  public:
-  direct(session& tests, const detail::program_info& program)
+  direct(session& tests, const detail::target_info& built, const detail::program_info& program,
+         std::vector<detail::test_info> all)
       : tests_(tests),
+        all_(std::move(all)),
+        tool_(tests.tree.of(built.tool)),
         report_option_(program.report),
-        tree_{tests.tree, tests.target.config, {own_target(tests, program.words)}},
+        tree_{tests.tree, built.config, {own_target(tests, built, program.words)}},
         target_(with_known_cases(tree_.targets.front(), {})),
-        results_(tests.tree.results(), tests.target.name) {}
+        results_(tests.tree.results(), built.name) {}
 
-  std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
-    const auto chosen = with_axes_selected(tests);
+  std::optional<int> begin() override {
+    const auto chosen = with_axes_selected(all_);
     ctest_run::require_none(tests_.tree);
     // Shards of one executable share the folder, and each clears its own tests.
     if (!tests_.given.sharded) results_.clear();
-    tests_.select(chosen);
-    identify_all(tests);
+    tests_.select(chosen_among(target_.name, chosen));
+    identify_all();
     gate_.emplace(tree_, target_, tests_.given,
-                  gate_options{tests_.tree.of(tests_.target.tool), {revision_at(tests_.tree.source())}});
+                  gate_options{tool_, {revision_at(tests_.tree.source())}});
     limit_time("setting up or tearing down");
 
     if (!target_.axes.empty() && tests_.given.policy.strict) {
@@ -67,7 +71,7 @@ class direct final : public role {
     if (const auto why = tests_.why_no_gpu())
       return end_without_running([&why](const test_case& test) { return skipped_case(test, *why, true); });
     // GoogleTest would run more than was chosen, or the GPU takes one context, which must be left to the workers.
-    if (count_selected(chosen) < count_selected(tests) || (target_.needs_gpu && tests_.target.gpu->is_exclusive()))
+    if (count_selected(chosen) < count_selected(all_) || (target_.needs_gpu && tests_.gpu->is_exclusive()))
       return judge_in_workers();
     stop_watchdog();
     tests_.take_gpu();
@@ -120,9 +124,9 @@ class direct final : public role {
  private:
   void limit_time(const std::string& what) const { start_watchdog(what, tests_.given.timeout); }
 
-  void identify_all(const std::vector<detail::test_info>& tests) {
+  void identify_all() {
     std::vector<test_case> cases;
-    for (const auto& test : tests) {
+    for (const auto& test : all_) {
       if (test.selected || test.value_param) cases.push_back(identify(target_.name, test));
     }
     adopt_stored_parameters(cases, target_.baselines);
@@ -211,6 +215,8 @@ class direct final : public role {
   }
 
   session& tests_;
+  std::vector<detail::test_info> all_;
+  fs::path tool_;
   std::string report_option_;
   build_tree tree_;
   listed_target target_;
@@ -225,8 +231,8 @@ class direct final : public role {
 
 }  // namespace
 
-std::unique_ptr<role> direct_role(session& tests, const detail::program_info& program) {
-  return std::make_unique<direct>(tests, program);
+std::unique_ptr<role> direct_role(session& tests, const detail::target_info& built, const detail::program_info& program, std::vector<detail::test_info> all) {
+  return std::make_unique<direct>(tests, built, program, std::move(all));
 }
 
 }  // namespace cugate::core

@@ -10,7 +10,8 @@
 #include "front/googletest/arguments.hpp"
 #include "front/googletest/case_identity.hpp"
 #include "front/googletest/process_guards.hpp"
-#include "front/googletest/role.hpp"
+#include "front/googletest/direct_role.hpp"
+#include "io/formats/manifest.hpp"
 #include "io/formats/googletest.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -35,6 +36,29 @@ const core::worker_channel* channel() {
 
 std::optional<std::string> error_outside(const std::optional<std::string>& failure, const char* where) {
   return failure ? std::optional(core::formatted("{} failed: {}", where, core::brief(*failure))) : std::nullopt;
+}
+
+core::build_location location_of(const target_info& target) {
+  const auto build_from_executable =
+      core::fs::path(target.build).lexically_relative(core::fs::path(target.executable).parent_path());
+  const auto around = core::own_executable().parent_path() / build_from_executable;
+  // An executable that was copied out of its tree still belongs to it.
+  const bool is_in_a_tree = !target.executable.empty() && core::fs::exists(core::private_folder(around));
+  return {target.build, target.source, is_in_a_tree ? around : core::fs::path(target.build)};
+}
+
+std::unique_ptr<core::role> role_for(core::session& session, const target_info& target, const program_info& program,
+                                     std::vector<test_info> tests) {
+  if (is_worker()) {
+    // GoogleTest's filter may have matched a sibling too.
+    for (auto& test : tests) test.selected &= channel()->request().cases.count(core::full_name(test)) != 0;
+    session.select(core::chosen_among(target.name, tests));
+    return core::worker_role(session, *channel());
+  }
+  if (session.given.purpose != core::purpose::profile)
+    return core::direct_role(session, target, program, std::move(tests));
+  session.select(core::chosen_among(target.name, core::with_axes_selected(std::move(tests))));
+  return core::profile_role(session);
 }
 
 }  // namespace
@@ -63,24 +87,21 @@ void list_tests(const std::vector<test_info>& tests) {
 
 struct runner::state {
   core::session tests;
-  std::unique_ptr<core::role> role;
-  bool begun = false;
+  target_info target;
+  program_info program;
+  std::unique_ptr<core::role> role{};  // from begin() on
 };
 
 runner::runner(target_info target, const program_info& program) {
-  const auto* const supervisor = channel();  // before the settings, which it changes
+  channel();  // before the settings, which it changes
   core::refuse_misspelt_flags(program.words);
-  state_.reset(new state{{std::move(target), core::process_settings()}, nullptr});
-  auto& tests = state_->tests;
-  state_->role = supervisor != nullptr                           ? core::worker_role(tests, *supervisor)
-                 : tests.given.purpose == core::purpose::profile ? core::profile_role(tests)
-                                                                 : core::direct_role(tests, program);
+  state_.reset(new state{{target.gpu, location_of(target), core::process_settings()}, std::move(target), program});
 }
 
 runner::~runner() = default;
 
 std::optional<int> runner::begin(const std::vector<test_info>& tests) {
-  state_->begun = true;
+  state_->role = role_for(state_->tests, state_->target, state_->program, tests);
   // A worker's supervisor sees how it ends. Run by hand, we have only our status to say it with.
   if (!is_worker()) {
     core::guard_exit_status([this, alive = std::weak_ptr(state_)](int status) {
@@ -89,7 +110,7 @@ std::optional<int> runner::begin(const std::vector<test_info>& tests) {
       return status == 0 || status == core::skip_exit_status ? 1 : status;
     });
   }
-  const auto status = state_->role->begin(tests);
+  const auto status = state_->role->begin();
   return status ? std::optional(settle(*status)) : std::nullopt;
 }
 
@@ -110,7 +131,7 @@ void runner::end_suite(const std::string& name, const std::optional<std::string>
 }
 
 int runner::end(int status, const std::optional<std::string>& failure) {
-  if (!state_->begun) return status;  // --gtest_list_tests or --help
+  if (!state_->role) return status;  // --gtest_list_tests or --help
   return settle(state_->role->end(status, error_outside(failure, "a global Environment")));
 }
 

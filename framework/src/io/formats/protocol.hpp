@@ -25,6 +25,7 @@ struct worker_request {
   name_set cases;
   std::vector<std::string> axes;  // what follows each --axis
   bool checks_load = true;        // it looks for other processes on the GPU after each case
+  std::optional<unsigned> shuffle_seed{};
 };
 
 /// The worker's end. Each event is on disk when its call returns, so a crash loses none.

@@ -53,8 +53,9 @@ const char* advice_on(CUptiResult status) {
 void* cupti_symbol(const char* name) {
   static const auto file = formatted("libcupti.so.{}", CUDART_VERSION / 1000);
   // Toolkits keep it where the loader does not look, and the machine that runs a test need not be the one that built
-  // it.
+  // it. One that PyTorch has loaded comes first, since two copies would each take the driver's one slot.
   static void* const library = [] {
+    if (void* loaded = dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD)) return loaded;
     void* as_built = dlopen(CUGATE_CUPTI_LIBRARY, RTLD_NOW);
     return as_built != nullptr ? as_built : dlopen(file.c_str(), RTLD_NOW);
   }();

@@ -10,17 +10,25 @@
 
 namespace cugate::core {
 
+/// A test that is to run.
+struct chosen_test {
+  test_case test;
+  source_line source;
+  std::string alone;                   // the command that runs it under a profiler
+  std::optional<std::string> unfit{};  // why it cannot have a baseline
+};
+
 /// What every role does with the tests of one process: takes the GPU, and names what they measure.
 class session {
  public:
-  session(detail::target_info built, const settings& read);
+  session(detail::gpu_services* services, build_location where, const settings& read)
+      : gpu(services), given(read), tree(std::move(where)) {}
 
-  const detail::target_info target;
+  detail::gpu_services* const gpu;  // null if the tests use none
   const settings& given;
   const build_location tree;
 
-  /// Of `tests`, the selected ones are to run.
-  void select(const std::vector<detail::test_info>& tests);
+  void select(std::vector<chosen_test> tests);
   bool is_selected(const std::string& name) const { return selected_.count(name) != 0; }
 
   /// Why no test can run, if none can.
@@ -44,9 +52,9 @@ class session {
  private:
   std::string located(const fs::path& file) const;
   void name_measurements(case_result& ended) const;
+  case_result blank_of(const std::string& name) const;
 
-  std::map<std::string, case_result> selected_;
-  std::map<std::string, std::string> unfit_;  // why a test cannot have a baseline
+  std::map<std::string, chosen_test> selected_;
   name_set waiting_;
   std::optional<std::string> running_;
   std::chrono::steady_clock::time_point started_;
@@ -55,7 +63,7 @@ class session {
   std::unique_ptr<file_lock> gpu_lock_;
 };
 
-/// GoogleTest's message on one short line.
+/// A harness's message on one short line.
 std::string brief(const std::string& message);
 
 }  // namespace cugate::core

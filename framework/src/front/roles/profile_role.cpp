@@ -1,7 +1,6 @@
 #include <iostream>
 
-#include "front/googletest/case_identity.hpp"
-#include "front/googletest/role.hpp"
+#include "front/roles/role.hpp"
 
 namespace cugate::core {
 namespace {
@@ -10,8 +9,7 @@ class profiled final : public role {
  public:
   explicit profiled(session& tests) : tests_(tests) {}
 
-  std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
-    tests_.select(with_axes_selected(tests));
+  std::optional<int> begin() override {
     const auto why = tests_.why_no_gpu();
     if (why) {
       std::cout << "cugate: nothing is profiled: " << *why << '\n';

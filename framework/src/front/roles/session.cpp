@@ -1,4 +1,4 @@
-#include "front/googletest/session.hpp"
+#include "front/roles/session.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,25 +6,12 @@
 
 #include "drive/supervisor/gpu_access.hpp"
 #include "front/api/registry.hpp"
-#include "front/googletest/case_identity.hpp"
-#include "io/formats/googletest.hpp"
-#include "io/formats/manifest.hpp"
 #include "measure/backend/gpu_services.hpp"
 #include "support/git.hpp"
-#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
-
-build_location location_of(const detail::target_info& target) {
-  const auto build_from_executable =
-      fs::path(target.build).lexically_relative(fs::path(target.executable).parent_path());
-  const auto around = own_executable().parent_path() / build_from_executable;
-  // An executable that was copied out of its tree still belongs to it.
-  const bool is_in_a_tree = !target.executable.empty() && fs::exists(private_folder(around));
-  return {target.build, target.source, is_in_a_tree ? around : fs::path(target.build)};
-}
 
 bool ran_on_gpu(const result& one) { return one.is_on_gpu() && !one.runs().empty(); }
 
@@ -32,33 +19,35 @@ bool ran_on_gpu(const result& one) { return one.is_on_gpu() && !one.runs().empty
 
 std::string brief(const std::string& message) { return join(split(one_line(message.substr(0, 500)), ' '), " "); }
 
-session::session(detail::target_info built, const settings& read)
-    : target(std::move(built)), given(read), tree(location_of(target)) {}
-
-void session::select(const std::vector<detail::test_info>& tests) {
-  unfit_ = cases_unfit_for_baselines(target.name, tests);
-  for (const auto& test : tests) {
-    if (!test.selected) continue;
-    auto& blank = selected_[full_name(test)] = {identify(target.name, test)};
-    blank.source = {located(test.file), test.line};
-    waiting_.insert(blank.test.name);
+void session::select(std::vector<chosen_test> tests) {
+  for (auto& chosen : tests) {
+    const auto name = chosen.test.name;
+    waiting_.insert(name);
+    selected_[name] = std::move(chosen);
   }
 }
 
+case_result session::blank_of(const std::string& name) const {
+  const auto& chosen = selected_.at(name);
+  case_result blank{chosen.test};
+  blank.source = {located(chosen.source.file), chosen.source.line};
+  return blank;
+}
+
 std::optional<std::string> session::why_no_gpu() const {
-  if (target.gpu == nullptr || waiting_.empty()) return std::nullopt;
+  if (gpu == nullptr || waiting_.empty()) return std::nullopt;
   // A test of the project's own may start us under a resource spec. CUDA reads the variable at its first call.
-  if (const auto gpu = assigned_gpu(given)) setenv("CUDA_VISIBLE_DEVICES", only_visible(*gpu, given).c_str(), 1);
-  return target.gpu->unavailable();
+  if (const auto id = assigned_gpu(given)) setenv("CUDA_VISIBLE_DEVICES", only_visible(*id, given).c_str(), 1);
+  return gpu->unavailable();
 }
 
 std::string session::take_gpu() {
-  if (target.gpu == nullptr || waiting_.empty()) return "";
-  if (given.is_diagnosing() && !given.tool_is_attached) target.gpu->watch_machine_code();
-  const auto card = target.gpu->uuid();
+  if (gpu == nullptr || waiting_.empty()) return "";
+  if (given.is_diagnosing() && !given.tool_is_attached) gpu->watch_machine_code();
+  const auto card = gpu->uuid();
   gpu_lock_ = wait_for_gpu(card, given);
   setenv(lock_variable, card.c_str(), 1);  // for each process that we or a test start
-  return gpu_ = given.device_class(target.gpu->model());
+  return gpu_ = given.device_class(gpu->model());
 }
 
 void session::start(const std::string& name) {
@@ -66,27 +55,27 @@ void session::start(const std::string& name) {
   running_ = name;
   started_ = std::chrono::steady_clock::now();
   open_registry();
-  if (target.gpu != nullptr) target.gpu->begin_test(name);
+  if (gpu != nullptr) gpu->begin_test(name);
 }
 
 case_result session::finish(const detail::test_ending& ending, bool checks_load) {
-  auto ended = selected_.at(running_.value());
+  auto ended = blank_of(running_.value());
   auto [measurements, wants_counters] = close_registry();
   ended.measurements = std::move(measurements);
   ended.wants_counters = wants_counters;
   ended.gpu = gpu_;
   name_measurements(ended);
 
-  const auto cuda_error = target.gpu != nullptr ? target.gpu->end_test() : std::nullopt;
+  const auto cuda_error = gpu != nullptr ? gpu->end_test() : std::nullopt;
   left_cuda_error_ |= cuda_error.has_value();
   if (ending.skip) ended.skip = skipped{ending.skip->empty() ? "the test skipped itself" : brief(*ending.skip)};
   if (ending.failure) ended.fail({"the test failed: " + brief(*ending.failure)});
   if (cuda_error) ended.fail({*cuda_error});
-  if (const auto why = value_in(unfit_, ended.test.name); why && !ended.measurements.empty()) ended.fail({*why});
+  if (const auto& why = selected_.at(ended.test.name).unfit; why && !ended.measurements.empty()) ended.fail({*why});
 
   auto& taken = ended.measurements;
-  if (checks_load && target.gpu != nullptr && std::any_of(taken.begin(), taken.end(), ran_on_gpu) &&
-      target.gpu->is_busy()) {
+  if (checks_load && gpu != nullptr && std::any_of(taken.begin(), taken.end(), ran_on_gpu) &&
+      gpu->is_busy()) {
     for (auto& one : taken) {
       if (ran_on_gpu(one)) one.runs_to_change().front().busy = true;
     }
@@ -104,7 +93,7 @@ void session::name_measurements(case_result& ended) const {
     one.test_case = test.name;
     one.file = located(one.file);
     if (one.profile) {
-      one.program = command_for_case(own_executable(), test.name, orders_of_this_process().axes);
+      one.program = selected_.at(test.name).alone;
       for (auto& site : one.profile->callers) site.file = located(site.file);
       for (auto& kernel : one.profile->kernels) {
         for (auto& hot : kernel.lines) hot.file = located(hot.file);
@@ -118,7 +107,7 @@ void session::name_measurements(case_result& ended) const {
 
 std::vector<case_result> session::take_waiting() {
   std::vector<case_result> blanks;
-  for (const auto& name : std::exchange(waiting_, {})) blanks.push_back(selected_.at(name));
+  for (const auto& name : std::exchange(waiting_, {})) blanks.push_back(blank_of(name));
   return blanks;
 }
 

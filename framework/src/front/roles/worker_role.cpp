@@ -1,9 +1,8 @@
-// The other end of drive/sources/googletest.cpp.
+// The other end of drive/sources/worker.cpp.
 #include <cstdio>
 #include <cstdlib>
 
-#include "front/googletest/case_identity.hpp"
-#include "front/googletest/role.hpp"
+#include "front/roles/role.hpp"
 #include "support/errors.hpp"
 
 namespace cugate::core {
@@ -13,11 +12,7 @@ class worker final : public role {
  public:
   worker(session& tests, const worker_channel& channel) : tests_(tests), channel_(channel) {}
 
-  std::optional<int> begin(const std::vector<detail::test_info>& tests) override {
-    // GoogleTest's filter may have matched a sibling too.
-    auto asked = tests;
-    for (auto& test : asked) test.selected = test.selected && channel_.request().cases.count(full_name(test)) != 0;
-    tests_.select(asked);
+  std::optional<int> begin() override {
     try {
       const auto why = tests_.why_no_gpu();
       if (!why) {

@@ -1,0 +1,185 @@
+"""Adapters for PyTorch, CuPy and Triton. None imports its framework: a test that uses one has done that."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+NAMES = ("torch", "triton", "cupy")
+
+
+@dataclass
+class Usage:
+    """Of a pool, in the bytes that were asked for, and above what was in use at the start."""
+
+    peak: int = 0
+    kept: int = 0
+
+
+class Torch:
+    def __init__(self, torch: Any) -> None:
+        self.cuda = torch.cuda
+
+    def stream(self) -> int:
+        return int(self.cuda.current_stream().cuda_stream)
+
+    def new_stream(self) -> object:
+        return self.cuda.Stream()
+
+    def using(self, stream: int) -> Any:
+        return self.cuda.stream(self.cuda.ExternalStream(stream) if stream else self.cuda.default_stream())
+
+    def wait(self) -> None:
+        self.cuda.synchronize()
+
+    @contextlib.contextmanager
+    def usage(self) -> Iterator[Usage]:
+        used = Usage()
+        self.cuda.reset_peak_memory_stats()
+        before = self.cuda.memory_stats_as_nested_dict()["requested_bytes"]["all"]
+        yield used
+        after = self.cuda.memory_stats_as_nested_dict()["requested_bytes"]["all"]
+        used.peak, used.kept = after["peak"] - before["current"], after["current"] - before["current"]
+
+
+class CuPy:
+    def __init__(self, cupy: Any) -> None:
+        self.cuda = cupy.cuda
+
+    def stream(self) -> int:
+        return int(self.cuda.get_current_stream().ptr)
+
+    def new_stream(self) -> object:
+        return self.cuda.Stream()
+
+    def using(self, stream: int) -> Any:
+        return self.cuda.ExternalStream(stream)
+
+    def wait(self) -> None:
+        self.cuda.runtime.deviceSynchronize()
+
+    @contextlib.contextmanager
+    def usage(self) -> Iterator[Usage]:
+        used = Usage()
+
+        class Ledger(self.cuda.MemoryHook):  # type: ignore[name-defined, misc]
+            name = "cugate"
+
+            def malloc_postprocess(self, mem_size: int, **_: int) -> None:
+                used.kept += mem_size
+                used.peak = max(used.peak, used.kept)
+
+            def free_postprocess(self, mem_size: int, **_: int) -> None:
+                used.kept -= mem_size
+
+        with Ledger():
+            yield used
+
+
+def _in_use() -> list[Torch | CuPy]:
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    return [*([Torch(torch)] if torch and torch.cuda.is_initialized() else []), *([CuPy(cupy)] if cupy else [])]
+
+
+def _handle(stream: Any) -> int:
+    if hasattr(stream, "__cuda_stream__"):
+        return int(stream.__cuda_stream__()[1])
+    return int(getattr(stream, "cuda_stream", getattr(stream, "ptr", stream)))
+
+
+@contextlib.contextmanager
+def on_stream(stream: object, needs_own: bool) -> Iterator[None]:
+    """Makes the stream that the test gave the current one. A graph cannot be captured on the default stream."""
+    frameworks = _in_use()
+    if stream is None and needs_own and frameworks and not stream_to_time(None):
+        stream = frameworks[0].new_stream()
+    with contextlib.ExitStack() as stack:
+        for framework in frameworks if stream is not None else ():
+            framework.wait()  # for the test's set-up
+            stack.callback(framework.wait)
+            stack.enter_context(framework.using(_handle(stream)))
+        yield
+
+
+def stream_to_time(given: object) -> int | None:
+    """One stream, and not the engine's eight, since pools and cuBLAS keep memory for each."""
+    return _handle(given) if given is not None else max((one.stream() for one in _in_use()), default=None)
+
+
+def watch(body: Callable[[], object], reset: Callable[[], object]) -> tuple[dict[str, str], tuple[int, int] | None]:
+    """Calls the body twice. Returns the versions and the autotuners' choices, and a call's peak and kept bytes."""
+    frameworks = _in_use()
+    versions = {name: str(sys.modules[name].__version__) for name in NAMES if name in sys.modules}
+
+    def prepare() -> None:
+        for step in (reset, gc.collect):
+            step()
+            for framework in frameworks:
+                framework.wait()
+
+    calls: list[list[Usage]] = []
+    prepare()
+    for _ in range(2):
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(_noting_autotuners(versions))
+            calls.append([stack.enter_context(framework.usage()) for framework in frameworks])
+            body()
+            prepare()  # the reset may be what frees a call's result
+    if not frameworks:
+        return versions, None
+    peak = min(sum(used.peak for used in call) for call in calls)
+    return versions, (peak, max(0, min(sum(used.kept for used in call) for call in calls)))
+
+
+@contextlib.contextmanager
+def _noting_autotuners(choices: dict[str, str]) -> Iterator[None]:
+    """Triton's autotuner chooses afresh in each process."""
+    autotuner = getattr(sys.modules.get("triton.runtime.autotuner"), "Autotuner", None)
+    if autotuner is None:
+        yield
+        return
+    run = autotuner.run
+
+    def run_and_note(self: Any, *arguments: object, **keywords: object) -> object:
+        kernel = run(self, *arguments, **keywords)
+        config = self.best_config
+        settings = {**config.kwargs, "num_warps": config.num_warps, "num_stages": config.num_stages}
+        choices[f"autotuner's choice for {self.base_fn.__name__}"] = " ".join(f"{k}={v}" for k, v in settings.items())
+        return kernel
+
+    autotuner.run = run_and_note
+    try:
+        yield
+    finally:
+        autotuner.run = run
+
+
+@contextlib.contextmanager
+def independent_test() -> Iterator[None]:
+    """A test must run the same kernels whichever ran before it. torch.compile makes a shape dynamic once it has seen
+    two, and runs eagerly after eight; and a test may leave a precision set."""
+    torch = sys.modules.get("torch")
+    if "torch._dynamo" in sys.modules and sys.modules["torch._dynamo"].utils.counters:
+        sys.modules["torch._dynamo"].reset()
+        sys.modules["torch._dynamo"].utils.counters.clear()
+    before = _flags_of(torch) if torch else {}
+    try:
+        yield
+    finally:
+        now = _flags_of(torch) if before else {}
+        for (owner, name), value in before.items():
+            if now.get((owner, name)) != value:
+                setattr(owner, name, value)
+
+
+def _flags_of(torch: Any) -> dict[tuple[object, str], object]:
+    matmul, cudnn = torch.backends.cuda.matmul, torch.backends.cudnn
+    flags = {}
+    for owner, name in ((matmul, "allow_tf32"), (cudnn, "allow_tf32"), (cudnn, "benchmark"), (cudnn, "deterministic")):
+        with contextlib.suppress(RuntimeError):  # PyTorch refuses to say once fp32_precision was set
+            flags[owner, name] = getattr(owner, name)
+    return flags

@@ -1,0 +1,60 @@
+"""Gets a body ready for the engine, and learns what only Python can see of it."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import pytest
+
+from cugate import _engine, _frameworks
+from cugate._fixture import Options, Value
+
+
+@dataclass
+class Facts:
+    file: str
+    line: int
+    versions: dict[str, str] = field(default_factory=dict)
+    pool_bytes: tuple[int, int] | None = None  # the peak of a call, and what each keeps
+
+
+def measure(how: str, on_gpu: bool, body: Callable[[], Value], options: Options) -> Value:
+    __tracebackhide__ = True
+    caller = sys._getframe(3)
+    facts = Facts(caller.f_code.co_filename, caller.f_lineno)
+    if on_gpu and (why := _engine.why_no_gpu()):
+        pytest.skip(why)
+    reset = options.get("reset") or (lambda: None)
+    given: dict[str, object] = dict(options)
+    with contextlib.ExitStack() as stack:
+        if on_gpu:
+            needs_own = options.get("method") == "graph_replay"
+            stack.enter_context(_frameworks.on_stream(options.get("stream"), needs_own))
+        reset()
+        value = body()  # it compiles and autotunes
+        stack.enter_context(_undisturbed())
+        if on_gpu:
+            facts.versions, facts.pool_bytes = _frameworks.watch(body, reset)
+            given["stream"] = _frameworks.stream_to_time(options.get("stream"))
+        _engine.measure(how, on_gpu, body, given, facts)
+    return value
+
+
+@contextlib.contextmanager
+def _undisturbed() -> Iterator[None]:
+    """A full collection takes 0.1 s once PyTorch is imported, so the collector is left only the body's own garbage,
+    which may hold device memory. Coverage and debuggers slow every line."""
+    trace, profile = sys.gettrace(), sys.getprofile()
+    sys.settrace(None)
+    sys.setprofile(None)
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setprofile(profile)
+        sys.settrace(trace)

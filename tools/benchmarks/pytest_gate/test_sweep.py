@@ -1,0 +1,38 @@
+"""100 Triton cases, for cugate and for triton.testing.do_bench."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+import torch
+import triton
+import triton.language as tl
+
+cases = pytest.mark.parametrize(("rows", "width"), [(512 * n, 2**k) for n in range(1, 26) for k in range(10, 14)])
+
+
+@triton.jit
+def softmax_kernel(x, y, WIDTH: tl.constexpr):
+    at = tl.program_id(0) * WIDTH + tl.arange(0, WIDTH)
+    row = tl.load(x + at).to(tl.float32)
+    row = tl.exp(row - tl.max(row))
+    tl.store(y + at, row / tl.sum(row))
+
+
+def softmax_of(rows, width):
+    x = torch.randn(rows, width, device="cuda", dtype=torch.float16)
+    y = torch.empty_like(x)
+    return lambda: softmax_kernel[(rows,)](x, y, WIDTH=width, num_warps=8)
+
+
+@cases
+def test_cugate(perf, rows, width):
+    perf.cold(softmax_of(rows, width), flush=os.environ.get("FLUSH"))
+
+
+@cases
+def test_do_bench(rows, width):
+    us = 1000 * triton.testing.do_bench(softmax_of(rows, width))
+    with Path("do_bench.jsonl").open("a") as file:
+        print(json.dumps({"rows": rows, "width": width, "us": us}), file=file)
