@@ -24,7 +24,8 @@ lint_python() {
   pip_install --requirement ci/requirements.txt --requirement ci/lint-requirements.txt
   ruff check
   ruff format --check
-  each 'tools/*.py' 'perf_tests/*.py' ':!tools/*/tests/*' -- mypy --strict --follow-imports=silent --cache-dir "$build/mypy"
+  each 'python/*.py' 'python/*.pyi' 'tools/*.py' 'perf_tests/*.py' ':!tools/*/tests/*' ':!tools/benchmarks/pytest_gate/*layers.py' \
+    ':!tools/*/test_*.py' -- mypy --strict --follow-imports=silent --cache-dir "$build/mypy"
 }
 
 lint_shell() {

@@ -12,12 +12,14 @@ if grep -qs '^ID=debian' /etc/os-release; then need chromedriver=chromium-driver
 # The packaging tests compile cugate again. As variables, these leave the settings of an existing tree alone.
 export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}
 export CMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CUDA_COMPILER_LAUNCHER:-ccache}
+pip_install --requirement ci/requirements.txt
+[[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_config_h_filename())') ]] || need python3-dev
+set -- -DCUGATE_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python3" "$@"
 if nvidia-smi -L &>/dev/null; then
   configure "$@"
 else # the GPU's tests will skip, so compiling them for one architecture is enough
   CUDAARCHS=${CUDAARCHS:-75} configure "$@"
 fi
 need_binary_tools
-pip_install --requirement ci/requirements.txt
 cmake --build "$build"
 ctest --test-dir "$build" --label-exclude perf --parallel "$(nproc)" --no-tests=error --output-on-failure

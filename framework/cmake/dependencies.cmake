@@ -1,6 +1,5 @@
 # A target that a parent project already defines is used as it is. Nothing is downloaded unless the user asks for that.
-set(CUGATE_DOWNLOAD_DEPENDENCIES OFF CACHE STRING
-  "Download Boost, nlohmann/json, fmt and CLI11: ON in place of finding them, or MISSING where they are not found")
+option(CUGATE_DOWNLOAD_DEPENDENCIES "Download Boost, nlohmann/json, fmt and CLI11, or with MISSING those not found" OFF)
 
 # Only the headers are used, so a download's own build is left out.
 function(_cugate_headers target)

@@ -1,5 +1,5 @@
-"""The pytest that the user starts with --cugate or --cugate-record. It runs the ordinary tests, has workers run the perf
-tests, and reports those as its own."""
+"""The pytest that the user starts with --cugate or --cugate-record. It runs the ordinary tests, has workers run the
+perf tests, and reports those as its own."""
 
 from __future__ import annotations
 
@@ -119,7 +119,7 @@ class Gate:
         case: Case | None = None,
     ) -> None:
         hook = self._config.hook
-        keywords = dict.fromkeys(case.item.keywords if case else (), 1)
+        keywords: dict[str, Literal[1]] = dict.fromkeys(case.item.keywords if case else (), 1)
         why = {"passed": None, "failed": text, "skipped": case and (case.file, case.line, text)}[outcome]
         output = [("Captured stdout call", text + "\n")] if outcome == "passed" and text else []
         hook.pytest_runtest_logstart(nodeid=nodeid, location=location)

@@ -1,5 +1,4 @@
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -47,15 +46,7 @@ def shapes_tree(new_tree):
 
 @pytest.fixture(scope="session")
 def benchmarks_tree(cugate, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("benchmarks")
-    source = shutil.copytree(Path(__file__).parent / "benchmarks", folder / "the project")
-    (source / ".gitignore").write_text("/build/\n")
-    git(source, "init", "--initial-branch=main")
-    tree = Benchmarks(cugate, cugate.install_and_move(folder), source, "build").build(f"-DPYTHON={sys.executable}")
-    git(source, "tag", "start", tree.commit())
-    tree.start_over().record("--runs", "6")
-    git(source, "tag", "--force", "start", tree.commit())
-    return tree
+    return Benchmarks(cugate, tmp_path_factory.mktemp("benchmarks"), {})
 
 
 @pytest.fixture

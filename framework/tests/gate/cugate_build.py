@@ -50,6 +50,14 @@ class CugateBuild:
         self.cpack = self.cache["CMAKE_CPACK_COMMAND"]
         self.compiler = self.cache["CMAKE_CXX_COMPILER"]
         self.has_cuda = self.cache["CUGATE_CUDA"].upper() in ("ON", "TRUE", "YES", "1")
+        self.has_python = self.cache["CUGATE_PYTHON"].upper() in ("ON", "TRUE", "YES", "1")
+
+    def with_plugin(self):
+        """The variables with which pytest has this build's plug-in, and no other to slow its start."""
+        if not self.has_python:
+            pytest.skip("cugate was built without CUGATE_PYTHON")
+        plugins = {"PYTEST_PLUGINS": "cugate.plugin", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
+        return {"PYTHONPATH": self.folder / "python", **plugins}
 
     def install_and_move(self, folder):
         run(self.cmake, "--install", self.folder, "--prefix", folder / "installed")

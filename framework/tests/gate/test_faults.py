@@ -7,11 +7,22 @@ import time
 from pathlib import Path
 
 import pytest
-from benchmark_project import COPY, STATE
+from benchmark_project import COPY, STATE, Benchmarks
 
 # For each program, a case that has others before and after it.
 GUILTY = {"tests": "Planned.Middle", "google": COPY, "nvbench": STATE, "script": "mm/64"}
+GUILTY["suite"] = "suite.py::test_planned[middle]"
 every_source = pytest.mark.parametrize("program", GUILTY)
+
+
+@pytest.fixture(scope="module")
+def pytest_tree(cugate, tmp_path_factory):
+    return Benchmarks(cugate, tmp_path_factory.mktemp("pytest"), cugate.with_plugin(), "-DONLY_PYTEST=ON")
+
+
+@pytest.fixture
+def bench(request, program):
+    return request.getfixturevalue("pytest_tree" if program == "suite" else "benchmarks_tree").start_over()
 
 
 def failing(gate):

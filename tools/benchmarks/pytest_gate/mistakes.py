@@ -14,7 +14,8 @@ MISTAKES = {
     "test_scale": (
         "a strided Triton load",
         "tl.store(y + at, 2 * tl.load(x + at, mask=at < n), mask=at < n)",
-        "at = at % 16 * (n // 16) + at // 16\n    tl.store(y + at, 2 * tl.load(x + at, mask=at < n), mask=at < n)  # here",
+        "at = at % 16 * (n // 16) + at // 16\n"
+        "    tl.store(y + at, 2 * tl.load(x + at, mask=at < n), mask=at < n)  # here",
     ),
     "test_softplus": ("FP64 in Triton", "tl.exp(values))", "tl.exp(values.to(tl.float64)))  # here"),
     "test_rms_norm": ("the autotuner lost its best choice", "(1, 8)", "(1,)"),

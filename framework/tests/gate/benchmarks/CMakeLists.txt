@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(benchmarks LANGUAGES CXX)
 find_package(cugate 1 REQUIRED)
+
+if(ONLY_PYTEST)
+  cugate_add_benchmark(suite FORMAT pytest COMMAND ${PYTHON} -m pytest suite.py BASELINES baselines HOST)
+  return()
+endif()
+
 find_package(benchmark REQUIRED)
 
 add_library(driver MODULE pretend_driver.cpp)
