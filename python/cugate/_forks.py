@@ -4,7 +4,7 @@ reads any conftest.py, imports the frameworks, and forks for each worker. All of
 from __future__ import annotations
 
 import contextlib
-import ctypes
+import gc
 import importlib
 import json
 import os
@@ -52,7 +52,8 @@ def serve(address: str) -> Copy:
         for name, value in variables.items():
             os.environ.pop(name, None)
             os.environ.update({} if value is None else {name: value})
-        if _has_started_cuda() or service.fork_copy():
+        # A fork of a process that has started CUDA cannot use it.
+        if _frameworks.has_started_cuda() or service.fork_copy():
             return Copy(notes)
         notes.seek(0)
         with contextlib.suppress(ValueError):  # a copy that crashed
@@ -69,6 +70,8 @@ def _import(modules: list[str], path: list[str], variables: dict[str, str]) -> N
         for name in modules:
             with contextlib.suppress(Exception):  # a worker that needs it will say why
                 importlib.import_module(name)
+        _frameworks.warm_caches()
+    gc.freeze()  # or each copy's collector would copy every page
 
 
 @contextlib.contextmanager
@@ -81,12 +84,3 @@ def _while_importing(path: list[str]) -> Iterator[None]:
     sys.path[:] = own_path
     if not was_set:
         del os.environ[name]
-
-
-def _has_started_cuda() -> bool:
-    """A fork of such a process cannot use it."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1", os.RTLD_NOLOAD)
-    except OSError:
-        return False
-    return bool(driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 0)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import gc
+import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -36,19 +38,29 @@ class Torch:
     def wait(self) -> None:
         self.cuda.synchronize()
 
+    def held_bytes(self) -> int:
+        return int(self._requested()["current"])
+
+    def _requested(self) -> Any:
+        return self.cuda.memory_stats_as_nested_dict()["requested_bytes"]["all"]
+
     @contextlib.contextmanager
     def usage(self) -> Iterator[Usage]:
         used = Usage()
         self.cuda.reset_peak_memory_stats()
-        before = self.cuda.memory_stats_as_nested_dict()["requested_bytes"]["all"]
+        before = self.held_bytes()
         yield used
-        after = self.cuda.memory_stats_as_nested_dict()["requested_bytes"]["all"]
-        used.peak, used.kept = after["peak"] - before["current"], after["current"] - before["current"]
+        after = self._requested()
+        used.peak, used.kept = after["peak"] - before, after["current"] - before
 
 
 class CuPy:
     def __init__(self, cupy: Any) -> None:
         self.cuda = cupy.cuda
+        self._pool = cupy.get_default_memory_pool()
+
+    def held_bytes(self) -> int:
+        return int(self._pool.used_bytes())
 
     def stream(self) -> int:
         return int(self.cuda.get_current_stream().ptr)
@@ -80,9 +92,25 @@ class CuPy:
             yield used
 
 
+def has_started_cuda() -> bool:
+    try:
+        driver = ctypes.CDLL("libcuda.so.1", os.RTLD_NOLOAD)
+    except OSError:
+        return False
+    return bool(driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 0)
+
+
+def warm_caches() -> None:
+    """Triton and Inductor each hash their whole installation before they look a kernel up, which takes a second."""
+    for module, function in (("triton.runtime.cache", "triton_key"), ("torch._inductor.codecache", "torch_key")):
+        with contextlib.suppress(Exception):  # other versions keep them elsewhere
+            getattr(sys.modules[module], function)()
+
+
 def _in_use() -> list[Torch | CuPy]:
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    return [*([Torch(torch)] if torch and torch.cuda.is_initialized() else []), *([CuPy(cupy)] if cupy else [])]
+    found: list[Torch | CuPy] = [Torch(torch)] if torch and torch.cuda.is_initialized() else []
+    return found + ([CuPy(cupy)] if cupy and has_started_cuda() else [])
 
 
 def _handle(stream: Any) -> int:
@@ -174,6 +202,13 @@ def independent_test() -> Iterator[None]:
         for (owner, name), value in before.items():
             if now.get((owner, name)) != value:
                 setattr(owner, name, value)
+
+
+def collect_garbage(held_before: int) -> int:
+    """Frees the tensors that a test left in cycles or in a traceback. Returns the bytes that are still held."""
+    if sum(framework.held_bytes() for framework in _in_use()) > held_before:
+        gc.collect()
+    return sum(framework.held_bytes() for framework in _in_use())
 
 
 def _flags_of(torch: Any) -> dict[tuple[object, str], object]:

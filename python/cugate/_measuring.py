@@ -14,6 +14,10 @@ from cugate import _engine, _frameworks
 from cugate._fixture import Options, Value
 
 
+class NoGpu(pytest.skip.Exception):  # type: ignore[name-defined, misc, unused-ignore]
+    """A skip that fails a strict run."""
+
+
 @dataclass
 class Facts:
     file: str
@@ -27,7 +31,7 @@ def measure(how: str, on_gpu: bool, body: Callable[[], Value], options: Options)
     caller = sys._getframe(3)
     facts = Facts(caller.f_code.co_filename, caller.f_lineno)
     if on_gpu and (why := _engine.why_no_gpu()):
-        pytest.skip(why)
+        raise NoGpu(why)
     reset = options.get("reset") or (lambda: None)
     given: dict[str, object] = dict(options)
     with contextlib.ExitStack() as stack:

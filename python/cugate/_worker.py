@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import faulthandler
+import gc
 import os
 import random
 import signal
@@ -15,6 +16,7 @@ import pytest
 
 from cugate import _engine, _forks, _frameworks
 from cugate._cases import Case, cases_among
+from cugate._measuring import NoGpu
 
 CHANNEL_VARIABLE = "CUGATE_INTERNAL_CHANNEL"
 
@@ -36,15 +38,18 @@ class Runner:
         self._role = _engine.Role(channel)
         self._failure: str | None = None
         self._skip: str | None = None
+        self._lacks_gpu = False
 
     def _run(self, cases: list[Case], config: pytest.Config) -> None:
         self._role.begin(cases, str(config.invocation_params.dir))
+        held_bytes = 0
         for case, following in zip(cases, [*cases[1:], None], strict=False):
-            self._failure = self._skip = None
+            self._failure, self._skip, self._lacks_gpu = None, None, False
             self._role.begin_test(case.name)
             config.hook.pytest_runtest_protocol(item=case.item, nextitem=following and following.item)
             sys.last_type = sys.last_value = sys.last_traceback = sys.last_exc = None  # type: ignore[attr-defined, assignment, unused-ignore]
-            self._role.end_test(self._failure, self._skip)
+            held_bytes = _frameworks.collect_garbage(held_bytes)
+            self._role.end_test(self._failure, self._skip, self._lacks_gpu)
         self._role.end()
 
     @pytest.hookimpl(tryfirst=True)
@@ -56,6 +61,10 @@ class Runner:
     def pytest_runtest_call(self) -> Generator[None, None, None]:
         with _frameworks.independent_test():
             return (yield)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        self._lacks_gpu |= call.excinfo is not None and call.excinfo.errisinstance(NoGpu)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed and self._failure is None:
@@ -120,6 +129,7 @@ class Worker(Runner):
                 _in_order([case for case in cases if case.name in asked], self._role.shuffle_seed), session.config
             )
         self._copy.note_imports()
+        gc.freeze()  # pytest collects five times as it ends
         return True
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

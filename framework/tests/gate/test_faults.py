@@ -51,13 +51,13 @@ def survivors(bench):
         ("crash", "killed by signal 6"),
         ("crash once", "killed by signal 6"),
         ("slow, then crash", "killed by signal 6"),
-        ("hang", "did not end within 1 s"),
+        ("hang", "did not end within "),
         ("exit", ""),
     ],
 )
 def test_a_fault_fails_its_case_and_no_other(bench, program, step, why):
     bench.change(program, {GUILTY[program]: step})
-    gate = bench.only(program, CUGATE_TIMEOUT=1 if step == "hang" else 60)
+    gate = bench.only(program, CUGATE_TIMEOUT=60 if step != "hang" else 8 if program == "suite" else 1)
     assert gate.status != 0 and not gate.verdicts["holds"]
     # A samples command is listed by running it, and so breaks as a whole.
     ((name, reason),) = failing(gate).items()

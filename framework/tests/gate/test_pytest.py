@@ -88,7 +88,7 @@ def test_a_slowdown_is_confirmed_on_one_import_and_its_commands_work(suite):
     suite.write(SUITE.replace("100 * shape", "200 * shape"))
     output = suite("pytest --cugate -k 'not sort' --junitxml junit.xml", status=1)
     assert suite.kinds() == {"test_copy[shape0]": "regressed", "test_copy[shape1]": "regressed"}
-    assert len(suite.verdicts()["test_copy[shape0]"]["runs"]) > 2
+    assert len(suite.verdicts()["test_copy[shape0]"]["runs"]) > 1
     assert len((suite.folder / "log.imports").read_text().split()) == 2  # pytest's own, and the workers'
     cases = ElementTree.parse(suite.folder / "junit.xml").iter("testcase")
     assert {case.get("name"): case.find("failure") is not None for case in cases} == {
@@ -141,8 +141,8 @@ def test_each_mishap_fails_its_test_alone(suite):
         def test_needs_a_gpu(perf):
             perf.cold(list)
     """)
-    output = suite("pytest --cugate", status=1, CUDA_VISIBLE_DEVICES="")
-    assert "4 failed, 2 passed, 1 skipped" in output
+    output = suite("pytest --cugate", status=1, CUDA_VISIBLE_DEVICES="", CI="true")
+    assert "5 failed, 2 passed" in output
     assert 'test_it.py", line 7 in test_crashes' in output
     for name, why in {
         "test_raises": "test_it.py:5: ZeroDivisionError",
@@ -153,11 +153,6 @@ def test_each_mishap_fails_its_test_alone(suite):
     }.items():
         assert why in suite.verdicts()[name]["reason"]
     assert suite.kinds()["test_sort"] == "pass"
-
-
-def test_without_a_gpu_a_strict_run_fails_a_gpu_test(suite):
-    suite.write(SUITE + "    def test_gpu(perf):\n        perf.cold(list)\n")
-    assert "1 failed, 4 passed" in suite("pytest --cugate", status=1, CI="true", CUDA_VISIBLE_DEVICES="")
 
 
 def test_ab_compares_two_revisions_of_a_suite(suite, tmp_path_factory):

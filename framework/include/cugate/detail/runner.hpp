@@ -56,6 +56,7 @@ bool take_arguments();
 struct test_ending {
   std::optional<std::string> failure;  // the first, if the test's own code failed
   std::optional<std::string> skip;
+  bool lacks_gpu = false;  // so its skip fails a strict run
 };
 
 struct test_message {

@@ -68,7 +68,7 @@ case_result session::finish(const detail::test_ending& ending, bool checks_load)
 
   const auto cuda_error = gpu != nullptr ? gpu->end_test() : std::nullopt;
   left_cuda_error_ |= cuda_error.has_value();
-  if (ending.skip) ended.skip = skipped{ending.skip->empty() ? "the test skipped itself" : brief(*ending.skip)};
+  if (ending.skip) ended.skip = skipped{ending.skip->empty() ? "the test skipped itself" : brief(*ending.skip), ending.lacks_gpu};
   if (ending.failure) ended.fail({"the test failed: " + brief(*ending.failure)});
   if (cuda_error) ended.fail({*cuda_error});
   if (const auto& why = selected_.at(ended.test.name).unfit; why && !ended.measurements.empty()) ended.fail({*why});

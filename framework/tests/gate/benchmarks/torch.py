@@ -9,6 +9,7 @@ class Flags:
     allow_tf32 = benchmark = deterministic = False
 
 
+cuda = SimpleNamespace(is_initialized=lambda: False)
 backends = SimpleNamespace(cuda=SimpleNamespace(matmul=Flags()), cudnn=Flags())
 
 with Path(os.environ["PROCESS_LOG"] + ".imports").open("a") as log:
