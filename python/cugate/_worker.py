@@ -48,8 +48,8 @@ class Runner:
             self._role.begin_test(case.name)
             config.hook.pytest_runtest_protocol(item=case.item, nextitem=following and following.item)
             sys.last_type = sys.last_value = sys.last_traceback = sys.last_exc = None  # type: ignore[attr-defined, assignment, unused-ignore]
-            held_bytes = _frameworks.collect_garbage(held_bytes)
             self._role.end_test(self._failure, self._skip, self._lacks_gpu)
+            held_bytes = _frameworks.collect_garbage(held_bytes) if following else 0
         self._role.end()
 
     @pytest.hookimpl(tryfirst=True)

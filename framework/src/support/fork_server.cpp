@@ -98,7 +98,8 @@ variable_changes fork_service::next_command() const {
   variable_changes variables;
   for (auto word = words.begin() + 2; word != words.end(); ++word) {
     const auto equals = word->find('=');
-    variables[word->substr(0, equals)] = equals == std::string::npos ? std::nullopt : std::optional(word->substr(equals + 1));
+    variables[word->substr(0, equals)] =
+        equals == std::string::npos ? std::nullopt : std::optional(word->substr(equals + 1));
   }
   return variables;
 }

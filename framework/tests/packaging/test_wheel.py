@@ -23,7 +23,15 @@ def test_the_manuals_page_goes_red_and_then_green(cugate, tmp_path):
         pytest.skip("cugate was built without CUGATE_PYTHON")
     (tmp_path / "CMakeLists.txt").write_text(INSTALL_THE_BUILD.format(build=cugate.folder))
     pip, environment = [sys.executable, "-m", "pip"], tmp_path / "environment"
-    run(*pip, "wheel", "--no-build-isolation", "--no-deps", f"--config-settings=cmake.source-dir={tmp_path}", SOURCE, cwd=tmp_path)
+    run(
+        *pip,
+        "wheel",
+        "--no-build-isolation",
+        "--no-deps",
+        f"--config-settings=cmake.source-dir={tmp_path}",
+        SOURCE,
+        cwd=tmp_path,
+    )
     (wheel,) = tmp_path.glob("*.whl")
     run(sys.executable, "-m", "venv", "--without-pip", environment)
     run(*pip, "--python", environment / "bin/python", "install", "--no-compile", wheel, PYTHONPATH="")

@@ -45,7 +45,8 @@ std::string name_in_test(const identity& id);
 /// GoogleTest's versions spell a type differently. This gives them one spelling: std::pair<int, float>.
 void respell_type_axis(identity& id);
 
-/// Names the baseline file: Sort for Sort.Keys, Sizes/Sort.Keys and Sort/keys, and test_sort for test_sort.py::test_keys.
+/// Names the baseline file: Sort for Sort.Keys, Sizes/Sort.Keys and Sort/keys, and test_sort for
+/// test_sort.py::test_keys.
 std::string suite_of(const identity& id);
 
 }  // namespace cugate::core

@@ -34,8 +34,8 @@ std::vector<name_set> batches_of(const run_pool& pool, const target& owner) {
 
 }  // namespace
 
-baseline_recorder::baseline_recorder(const listed_target& target, const build_location& tree, const record_request& asked,
-                   const settings& given, listener tell)
+baseline_recorder::baseline_recorder(const listed_target& target, const build_location& tree,
+                                     const record_request& asked, const settings& given, listener tell)
     : target_(target),
       options_(asked),
       given_(given),

@@ -17,8 +17,8 @@ class baseline_recorder {
   /// Is told what is going on, and how many more of the runs that were asked for are taken or no longer needed.
   using listener = std::function<void(const std::string& state, std::size_t runs)>;
 
-  baseline_recorder(const listed_target& target, const build_location& tree, const record_request& asked, const settings& given,
-           listener tell);
+  baseline_recorder(const listed_target& target, const build_location& tree, const record_request& asked,
+                    const settings& given, listener tell);
 
   /// The results of the cases that have all their runs, which is every case unless a signal is waiting.
   std::vector<result> measure(const std::vector<test_case>& cases, supervisor_options how);

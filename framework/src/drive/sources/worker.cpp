@@ -9,8 +9,7 @@
 namespace cugate::core {
 namespace {
 
-attempt understood(worker_report report, const process_result& ended, const request& asked,
-                          process_starter& start) {
+attempt understood(worker_report report, const process_result& ended, const request& asked, process_starter& start) {
   using stage = worker_report::stage;
   attempt seen{std::move(report.finished)};
   name_set in_running_suite;

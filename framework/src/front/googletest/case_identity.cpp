@@ -111,8 +111,10 @@ std::vector<chosen_test> chosen_among(const std::string& target, const std::vect
   for (const auto& test : tests) {
     if (!test.selected) continue;
     const auto name = full_name(test);
-    chosen.push_back({identify(target, test), {test.file, test.line},
-                      command_for_case(program, name, orders_of_this_process().axes), value_in(unfit, name)});
+    chosen.push_back({identify(target, test),
+                      {test.file, test.line},
+                      command_for_case(program, name, orders_of_this_process().axes),
+                      value_in(unfit, name)});
   }
   return chosen;
 }

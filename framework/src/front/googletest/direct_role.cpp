@@ -59,8 +59,7 @@ class direct final : public role {
     if (!tests_.given.sharded) results_.clear();
     tests_.select(chosen_among(target_.name, chosen));
     identify_all();
-    gate_.emplace(tree_, target_, tests_.given,
-                  gate_options{tool_, {revision_at(tests_.tree.source())}});
+    gate_.emplace(tree_, target_, tests_.given, gate_options{tool_, {revision_at(tests_.tree.source())}});
     limit_time("setting up or tearing down");
 
     if (!target_.axes.empty() && tests_.given.policy.strict) {
@@ -231,7 +230,8 @@ class direct final : public role {
 
 }  // namespace
 
-std::unique_ptr<role> direct_role(session& tests, const detail::target_info& built, const detail::program_info& program, std::vector<detail::test_info> all) {
+std::unique_ptr<role> direct_role(session& tests, const detail::target_info& built, const detail::program_info& program,
+                                  std::vector<detail::test_info> all) {
   return std::make_unique<direct>(tests, built, program, std::move(all));
 }
 

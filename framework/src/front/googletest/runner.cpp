@@ -9,10 +9,10 @@
 #include "front/api/registry.hpp"
 #include "front/googletest/arguments.hpp"
 #include "front/googletest/case_identity.hpp"
-#include "front/googletest/process_guards.hpp"
 #include "front/googletest/direct_role.hpp"
-#include "io/formats/manifest.hpp"
+#include "front/googletest/process_guards.hpp"
 #include "io/formats/googletest.hpp"
+#include "io/formats/manifest.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 

@@ -107,7 +107,8 @@ detail::backend& backend_for([[maybe_unused]] bool on_gpu) {
   return detail::host_backend();
 }
 
-void measure_body(const std::string& how, bool on_gpu, const nb::callable& body, const nb::dict& options, nb::handle facts) {
+void measure_body(const std::string& how, bool on_gpu, const nb::callable& body, const nb::dict& options,
+                  nb::handle facts) {
   const auto spec = spec_from(body, options);
   const auto state = how == "hot" ? detail::cache::hot : how == "cold" ? detail::cache::cold : detail::cache::sustained;
   const auto taken = how == "measure" ? measure_both_on(backend_for(on_gpu), spec, !spec.reset)
@@ -126,8 +127,10 @@ std::optional<std::string> why_no_gpu() {
   } catch (const core::no_gpu& absence) {
     return absence.what();
   }
-  throw error(formatted("cugate cannot use this machine's GPU ({}). Install it again, with an nvcc on PATH that is "
-                        "no newer than the driver", *why));
+  throw error(
+      formatted("cugate cannot use this machine's GPU ({}). Install it again, with an nvcc on PATH that is "
+                "no newer than the driver",
+                *why));
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ void bind_roles(nb::module_& module) {
   using text = std::optional<std::string>;
   nb::class_<own_process>(module, "Role")
       .def(nb::init<const text&>(), nb::arg("channel").none())
-      .def_prop_ro("is_listing", [](own_process& own) { return own.channel().request().purpose == core::purpose::list; })
+      .def_prop_ro("is_listing",
+                   [](own_process& own) { return own.channel().request().purpose == core::purpose::list; })
       .def_prop_ro("asked", [](own_process& own) { return own.channel().request().cases; })
       .def_prop_ro("shuffle_seed", [](own_process& own) { return own.channel().request().shuffle_seed; })
       .def("list",
@@ -65,7 +66,10 @@ void bind_roles(nb::module_& module) {
       .def("begin", &own_process::begin)
       .def("begin_test", [](own_process& own, const std::string& name) { own.role().begin_test(name); })
       .def(
-          "end_test", [](own_process& own, const text& failure, const text& skip, bool lacks_gpu) { own.role().end_test({failure, skip, lacks_gpu}); },
+          "end_test",
+          [](own_process& own, const text& failure, const text& skip, bool lacks_gpu) {
+            own.role().end_test({failure, skip, lacks_gpu});
+          },
           nb::arg("failure").none(), nb::arg("skip").none(), nb::arg("lacks_gpu"))
       .def("end", [](own_process& own) { own.role().end(0, std::nullopt); });
 

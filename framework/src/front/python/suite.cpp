@@ -43,7 +43,8 @@ test_outcome outcome_of(const case_verdicts& answer) {
     if (told.outcome == "passed") {
       messages.push_back(verdict_text(item));
     } else if (answer.fails() ? item.verdict.fails : decides_its_case(item, answer)) {
-      messages.push_back(item.result.skip() != nullptr && !answer.fails() ? item.verdict.reason : verdict_message(item));
+      messages.push_back(item.result.skip() != nullptr && !answer.fails() ? item.verdict.reason
+                                                                          : verdict_message(item));
     }
   }
   told.text = join(messages, "\n");
@@ -57,7 +58,8 @@ class pytest_suite {
 
   void start_ahead(const variable_changes& variables) { source_ = started_pytest_source(tree_.targets[0], variables); }
 
-  suite_outcome judge(const nb::list& chosen, const nb::list& all, const nb::callable& is_covered, const std::string& record_new) {
+  suite_outcome judge(const nb::list& chosen, const nb::list& all, const nb::callable& is_covered,
+                      const std::string& record_new) {
     const auto folder = results_.summary();
     fs::remove_all(folder);
     write_file(folder / ".gitignore", "*\n");
@@ -90,7 +92,8 @@ class pytest_suite {
 
   suite_outcome record(const nb::list& chosen, bool by_name, std::optional<unsigned> runs, const std::string& reason,
                        bool add, bool force, bool only_new) {
-    record_request asked{{reason, add, force, {}, only_new}, "", runs.value_or(record_request{}.runs), runs.has_value()};
+    record_request asked{
+        {reason, add, force, {}, only_new}, "", runs.value_or(record_request{}.runs), runs.has_value()};
     const auto target = listed(chosen);
     suite_outcome done;
     const auto recorded = record_cases(tree_, {target}, by_name, asked, given_, [&done](const recording& so_far) {

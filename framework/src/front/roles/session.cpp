@@ -68,14 +68,14 @@ case_result session::finish(const detail::test_ending& ending, bool checks_load)
 
   const auto cuda_error = gpu != nullptr ? gpu->end_test() : std::nullopt;
   left_cuda_error_ |= cuda_error.has_value();
-  if (ending.skip) ended.skip = skipped{ending.skip->empty() ? "the test skipped itself" : brief(*ending.skip), ending.lacks_gpu};
+  if (ending.skip)
+    ended.skip = skipped{ending.skip->empty() ? "the test skipped itself" : brief(*ending.skip), ending.lacks_gpu};
   if (ending.failure) ended.fail({"the test failed: " + brief(*ending.failure)});
   if (cuda_error) ended.fail({*cuda_error});
   if (const auto& why = selected_.at(ended.test.name).unfit; why && !ended.measurements.empty()) ended.fail({*why});
 
   auto& taken = ended.measurements;
-  if (checks_load && gpu != nullptr && std::any_of(taken.begin(), taken.end(), ran_on_gpu) &&
-      gpu->is_busy()) {
+  if (checks_load && gpu != nullptr && std::any_of(taken.begin(), taken.end(), ran_on_gpu) && gpu->is_busy()) {
     for (auto& one : taken) {
       if (ran_on_gpu(one)) one.runs_to_change().front().busy = true;
     }
