@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "drive/revisions/variables.hpp"
@@ -16,6 +17,12 @@ void add_python_packages(const fs::path& prefix, std::set<fs::path>& places) {
     if (!starts_with(item.path().filename().native(), "python")) continue;
     places.insert({item.path() / "site-packages", item.path() / "dist-packages"});
   }
+}
+
+bool is_systems(const fs::path& path) {
+  const auto tops = {"/usr", "/bin", "/sbin", "/proc", "/sys"};
+  return !is_below("/usr/local", path) &&
+         std::any_of(tops.begin(), tops.end(), [&path](const char* top) { return is_below(top, path); });
 }
 
 }  // namespace
@@ -46,7 +53,8 @@ std::set<fs::path> shared_places(const command& call, const fs::path& own) {
   auto variables = environment_with(call.variables);
   std::set<fs::path> named = {"/usr/local/bin", "/usr/local/lib", fs::path(variables["HOME"]) / ".local/bin"};
   for (const auto& [name, value] : variables) {
-    for (auto& path : is_search_path(name) ? paths_in(value) : std::vector<fs::path>{}) named.insert(std::move(path));
+    if (!is_search_path(name) || names_a_cache(name)) continue;
+    for (auto& path : paths_in(value)) named.insert(std::move(path));
   }
   std::error_code missing;
   for (const auto& path : paths_in(join(call.words, "\n"))) {
@@ -64,8 +72,7 @@ std::set<fs::path> shared_places(const command& call, const fs::path& own) {
   std::set<fs::path> places;
   for (const auto& place : named) {
     const auto real = fs::canonical(place, missing);
-    const bool is_systems = is_below("/usr", real) ? !is_below("/usr/local", real) : real == "/bin" || real == "/sbin";
-    if (!missing && !is_systems && !is_below(own, real)) places.insert(real);
+    if (!missing && !is_systems(real) && !is_below(own, real)) places.insert(real);
   }
   return places;
 }

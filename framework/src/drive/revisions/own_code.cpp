@@ -77,24 +77,25 @@ fs::path import_root(const fs::path& module) {
   return folder;
 }
 
+std::string way_round(const watched_side& side, const fs::path& file) {
+  if (side.how != built_by::user && !fs::exists(side.head.twin(file, side.folders))) {
+    return formatted("Have --build make it, or if it is not under test, give --keep {}",
+                     shell_word(display_path(file)));
+  }
+  if (file.extension() != ".py" && !fs::exists(file.parent_path() / "__init__.py"))
+    return "Have the project find it by a relative path.";
+  return formatted(
+      "If that comes from pip install -e, uninstall the package, or set PYTHONPATH={}, which each side gets as its "
+      "own.",
+      shell_word(import_root(file).string()));
+}
+
 complaints about_head_files(const watched_side& side, const file_set& opened) {
   complaints found;
   for (const auto& file : opened) {
     if (!is_code_of_head(side, file)) continue;
-    const bool is_imported = file.extension() == ".py" || fs::exists(file.parent_path() / "__init__.py");
-    const bool has_twin = fs::exists(side.head.twin(file, side.folders));
-    const auto way_out =
-        has_twin && is_imported
-            ? formatted(
-                  "After pip install -e, every checkout imports that one. Set PYTHONPATH={}, which leads "
-                  "each revision to its own copy, or uninstall the package.",
-                  shell_word(import_root(file).string()))
-        : has_twin || side.how == built_by::user
-            ? "Have the project find it by a relative path."
-            : formatted("Have --build make it, or if it is not under test, give --keep {}",
-                        shell_word(display_path(file)));
     found[file] = formatted("{} uses the {}'s {}, so both sides would run the same file from the working tree.\n{}",
-                            side.title, side.other_side, display_path(file), way_out);
+                            side.title, side.other_side, display_path(file), way_round(side, file));
   }
   return found;
 }
@@ -154,9 +155,8 @@ class installed_copies {
       const auto is_used = [&opened](const auto& pair) { return opened.count(pair.second) != 0; };
       if (opened.count(copy) == 0 || std::any_of(first, last, is_used)) continue;
       found[copy] = formatted(
-          "{} uses the installed {} and not its own {}, so both sides would run the same file.\nPut your working "
-          "tree's "
-          "counterpart of that folder first on PATH, LD_LIBRARY_PATH or PYTHONPATH.",
+          "{} uses the installed {} and not its own {}, so both sides would run the same file.\n"
+          "Put your working tree's counterpart of that folder first on PATH, LD_LIBRARY_PATH or PYTHONPATH.",
           title, display_path(copy), display_path(own));
     }
     return found;
