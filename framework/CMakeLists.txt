@@ -42,6 +42,8 @@ if(CUGATE_CUDA)
   target_link_libraries(cugate_cuda
     PUBLIC cugate_host CUDA::toolkit
     PRIVATE cugate_engine $<BUILD_INTERFACE:Boost::headers> ${CMAKE_DL_LIBS})
+  # Each library's NVTX looks for this in the executable.
+  target_link_options(cugate_cuda INTERFACE $<HOST_LINK:LINKER:--export-dynamic-symbol=InitializeInjectionNvtx2>)
   file(REAL_PATH "${CUGATE_CUPTI_LIBRARY}" cupti)
   set_source_files_properties(src/measure/cuda/profiling/cupti_library.cpp PROPERTIES COMPILE_DEFINITIONS CUGATE_CUPTI_LIBRARY="${cupti}")
   # For the lines of host calls. GCC brings it on Debian and Ubuntu, and a copy is installed, so that users need none.
@@ -65,13 +67,17 @@ if(CUGATE_CUDA)
   target_compile_options(cugate_cuda PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--generate-code=arch=compute_75,code=compute_75>)
 
   # What the tool loads into another harness's program. It has no CUDA runtime, and hides its own symbols from the program.
-  set(sources injected/collector.cpp activity_record.cpp attachment.cpp cupti_library.cpp driver_calls.cpp)
+  set(sources injected/collector.cpp activity_record.cpp attachment.cpp cupti_library.cpp driver_calls.cpp
+    host_frames.cpp host_log.cpp host_stacks.cpp nvtx_injection.cpp stack_sampler.cpp)
   list(TRANSFORM sources PREPEND src/measure/cuda/profiling/)
   add_library(cugate_collector MODULE ${sources})
   _cugate_own_target(cugate_collector)
   target_include_directories(cugate_collector PRIVATE include)
   target_include_directories(cugate_collector SYSTEM PRIVATE "${CUGATE_CUPTI_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(cugate_collector PRIVATE cugate_engine)
+  target_link_libraries(cugate_collector PRIVATE cugate_engine Boost::headers)
+  if(CUGATE_BACKTRACE_LIBRARY AND CUGATE_BACKTRACE_HEADER)
+    target_link_libraries(cugate_collector PRIVATE ${CUGATE_BACKTRACE_LIBRARY})
+  endif()
   target_link_options(cugate_collector PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
   set_target_properties(cugate_collector PROPERTIES
     CXX_VISIBILITY_PRESET hidden DEBUG_POSTFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

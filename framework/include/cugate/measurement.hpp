@@ -34,6 +34,7 @@ series_handle with_tolerance(const series_handle& taken, std::optional<percent> 
 series_handle with_host_limit(const series_handle& taken, double factor, duration growth);
 series_handle with_advisory(const series_handle& taken, const std::string& why);
 series_handle with_each_kernel(const series_handle& taken);
+series_handle with_each_range(const series_handle& taken);
 series_handle with_counter(const series_handle& taken, const std::string& name, double value);
 series_handle with_gated_counter(const series_handle& taken, const std::string& name, double value, direction better,
                                  const std::string& unit);
@@ -58,6 +59,8 @@ class judgeable {
 
   /// A kernel that is slower fails it, even if the call is within tolerance. With advisory(), only kernels do.
   Derived each_kernel() const { return Derived(with_each_kernel(series_)); }
+  /// The same for the device's work in each NVTX range.
+  Derived each_range() const { return Derived(with_each_range(series_)); }
 
   /// A number of your own that travels with the result, and is not judged.
   Derived counter(const std::string& name, double value) const { return Derived(with_counter(series_, name, value)); }

@@ -13,6 +13,12 @@ _cugate_own_target(collectors_tests)
 gtest_discover_tests(collectors_tests DISCOVERY_MODE PRE_TEST
   PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
 
+add_executable(host_trace_tests host_trace_test.cpp)
+target_link_libraries(host_trace_tests PRIVATE cugate::cuda cugate_engine GTest::gtest_main)
+target_compile_options(host_trace_tests PRIVATE -g)
+_cugate_own_target(host_trace_tests)
+gtest_discover_tests(host_trace_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+
 # A perf executable for test_gate_on_gpu.py to drive, kept out of `ctest -L perf`. It is a PTX-only build.
 add_executable(gpu_subject subject.cu subject_target.cpp)
 target_link_libraries(gpu_subject PRIVATE cugate::detail_main cugate::cuda GTest::gtest)

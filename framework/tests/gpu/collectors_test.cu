@@ -146,9 +146,11 @@ TEST_F(Untimed, FindsTheUsersLines) {
     const auto& atomic = hottest(seen.kernels.at(1), count::atomic_requests);
     EXPECT_NE(atomic.file.find("collectors_test.cu"), std::string::npos) << atomic.file;
     EXPECT_EQ(atomic.line, atomic_line);
-    ASSERT_EQ(seen.callers.size(), 1U);
-    EXPECT_EQ(seen.callers[0].line, waits_on_line);
   }
+  std::map<std::string, std::int64_t> lines;
+  for (const auto& site : seen.callers) lines[site.name] = site.line;
+  EXPECT_EQ(lines["strided"], waits_on_line - 2);
+  EXPECT_EQ(lines["cuStreamSynchronize"], waits_on_line);
 }
 
 TEST(Trace, TimesKernelsAndTheirUnion) {

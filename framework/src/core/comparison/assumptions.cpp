@@ -44,6 +44,17 @@ noise_prior prior_of_method(const description& measured) {
   }
 }
 
+// Of a kernel or a range, its own.
+double launches_in(const profile& seen, const quantity& of) {
+  std::int64_t own = 0;
+  for (const auto& kernel : seen.kernels) {
+    const bool is_its =
+        of.kind == quantity_kind::range_time ? is_within(kernel.range, of.name) : kernel.name == of.name;
+    if (is_its) own += kernel.launches;
+  }
+  return own > 0 ? static_cast<double>(own) : value_in(seen.calls, "launches").value_or(0);
+}
+
 }  // namespace
 
 noise_prior prior_for(const description& measured, const quantity& of) {
@@ -53,7 +64,7 @@ noise_prior prior_for(const description& measured, const quantity& of) {
   if (of.kind == quantity_kind::time) return prior_of_method(measured);
   // From CUPTI's records, where each launch brings its own offset. A copy's varies as much as a launch's does by
   // events.
-  const double launches = measured.profile ? value_in(measured.profile->calls, "launches").value_or(0) : 0;
+  const double launches = measured.profile ? launches_in(*measured.profile, of) : 0;
   auto prior = events;
   prior.floor_us = std::max(events.floor_us, cupti.floor_us * launches);
   prior.offset_us = std::max(events.offset_us, cupti.offset_us * launches);

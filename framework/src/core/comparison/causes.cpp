@@ -23,6 +23,12 @@ std::optional<quantity_change> change_in(const judged& item, quantity_kind kind)
   return before && now ? std::optional(quantity_change{*before, *now}) : std::nullopt;
 }
 
+// Of other harnesses, only nvbench has a blocking kernel, and not for a body that waits.
+bool includes_host(const description& measured) {
+  if (!measured.is_imported()) return waits_for_host(measured);
+  return measured.setup.harness != harness::nvbench || value_in(measured.profile->calls, "synchronisations") > 0.0;
+}
+
 }  // namespace
 
 void add_causes(judged& item) {
@@ -40,16 +46,20 @@ void add_causes(judged& item) {
                        change_in(decided, quantity_kind::graph_memory)};
   if (!change.call_us) return;
   const auto kind = decided.deciding().of.kind;
-  change.call_us->regressed |= kind == quantity_kind::device_time || kind == quantity_kind::kernel_time;
+  change.call_us->regressed |=
+      kind == quantity_kind::device_time || kind == quantity_kind::kernel_time || kind == quantity_kind::range_time;
   // The whole call of a body that waits differs between hosts, and within its tolerance that explains nothing.
-  if (decided.comparison->kind != outcome::regressed && change.call_us->regressed) {
-    const auto device = change_in(decided, quantity_kind::device_time).value_or(*change.call_us);
-    change.call_us->now = change.call_us->before + device.now - device.before;
-  }
+  change.is_device_alone = decided.comparison->kind != outcome::regressed && change.call_us->regressed &&
+                           !(change.host_us && change.host_us->regressed);
+  if (kind == quantity_kind::kernel_time) change.kernel = decided.deciding().of.name;
+  if (kind == quantity_kind::range_time) change.range = decided.deciding().of.name;
+  change.waited_for_host = includes_host(*item.baseline);
+  change.waits_for_host = includes_host(measured);
   if (change.host_us) change.host_us->regressed |= kind == quantity_kind::launch_cost;
   auto found = explain(*item.baseline->profile, *measured.profile, change);
   decided.where = std::move(found.where);
   decided.causes = std::move(found.causes);
+  decided.account = std::move(found.account);
 }
 
 bool wants_diagnosis(const judged& item) {

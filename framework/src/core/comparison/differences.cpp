@@ -133,6 +133,8 @@ std::vector<std::string> assertion_differences(const assertion& before, const as
   compare(found, "host time growth", before.host_growth_us, now.host_growth_us, " us");
   if (before.each_kernel != now.each_kernel)
     found.emplace_back(now.each_kernel ? "gates each kernel" : "no longer gates each kernel");
+  if (before.each_range != now.each_range)
+    found.emplace_back(now.each_range ? "gates each range" : "no longer gates each range");
   if (before.advisory.has_value() != now.advisory.has_value()) {
     found.emplace_back(now.advisory ? "made advisory" : "no longer advisory");
   }

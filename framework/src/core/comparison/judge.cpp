@@ -56,7 +56,7 @@ void note_circumstances(verdict& decided, const baseline_entry& baseline, const 
 }
 
 bool gates_kernels_alone(const result& measured, const verdict& decided) {
-  return measured.assertion.advisory && measured.assertion.each_kernel && decided.has_kernel_times();
+  return measured.assertion.advisory && decided.has_parts_for(measured.assertion);
 }
 
 verdict judge_runs(const result& measured, const std::vector<run>& runs, const baseline_suite& suite,
@@ -127,7 +127,7 @@ bool lacks_its_trace(const baseline_entry& baseline, const result& measured) {
 void weigh_unmeasured(verdict& decided, const baseline_entry& baseline, const result& measured, const policy& rules) {
   if (!decided.comparison || decided.kind == outcome::error || !lacks_its_trace(baseline, measured)) return;
   constexpr const char* what = "its baseline has memory and device times, which could not be measured";
-  const bool was_to_gate = decided.gating || (measured.assertion.each_kernel && !baseline.by_hand.advisory);
+  const bool was_to_gate = decided.gating || (measured.assertion.gates_a_part() && !baseline.by_hand.advisory);
   if (!rules.strict || !was_to_gate || (decided.gating && decided.kind == outcome::regressed)) {
     decided.notes.emplace_back(what);
     return;

@@ -6,6 +6,7 @@
 #include "core/comparison/compare.hpp"
 #include "core/comparison/differences.hpp"
 #include "core/comparison/host_part.hpp"
+#include "core/comparison/kept_profile.hpp"
 #include "core/comparison/reasons.hpp"
 #include "core/comparison/roles.hpp"
 #include "core/comparison/work_evidence.hpp"
@@ -38,6 +39,7 @@ class measurement_comparison {
     }
     for (const auto& of : others) {
       if (of == measured_.headline || of.traits().effect == effect::informs) continue;
+      if (of.kind == quantity_kind::range_time && !measured_.assertion.each_range) continue;
       if (auto numbers = compare(of)) decided_.others.push_back(std::move(*numbers));
     }
     decided_.comparison = compare(measured_.headline);
@@ -96,12 +98,23 @@ class measurement_comparison {
     return follows_host ? host_.compare_unsplit(found, of, allowed) : compare_with_baseline(found, of, allowed);
   }
 
+  // A long step's baseline keeps runs only of its longest kernels and ranges. Its profile is one run of the others.
+  std::optional<recorded_level> level_of_one_run(const quantity& of) const {
+    const auto us = value_in(profiled_times_, of);
+    if (!us) return std::nullopt;
+    baseline_entry lone;
+    lone.setup = baseline_.setup;
+    lone.cards.emplace_back().values[of] = {*us};
+    return level_in(lone, of, measured_);
+  }
+
   std::optional<comparison> compare(const quantity& of) {
-    const auto before = level_in(baseline_, of, measured_);
+    auto before = level_in(baseline_, of, measured_);
+    if (!before) before = level_of_one_run(of);
     if (!before) return std::nullopt;
     const auto found = estimate_against(*before, scores_of(now_, of, before->scale), rules_.evidence);
     auto numbers = compare_by_role(found, of);
-    numbers.gating = of == main_ || of.traits().effect == effect::fails ||
+    numbers.gating = of == main_ || of.traits().effect == effect::fails || of.kind == quantity_kind::range_time ||
                      (of.kind == quantity_kind::device_time && waits_beside_the_timer());
     if (!(of == main_)) return numbers;
 
@@ -151,9 +164,10 @@ class measurement_comparison {
 
   // Beside the main quantity and the caller's wait, a time that is merely unsure, or better, says nothing.
   int weight_of(const comparison& numbers) const {
-    const bool gates_kernels_alone =
-        measured_.assertion.advisory && measured_.assertion.each_kernel && !rules_.gate_advisory;
-    if (!numbers.gating || (gates_kernels_alone && decided_.has_kernel_times() && !is_kernel(numbers))) return -1;
+    const auto& asked = measured_.assertion;
+    if (!numbers.gating) return -1;
+    if (asked.advisory && !rules_.gate_advisory && !asked.gates_alone(numbers.of) && decided_.has_parts_for(asked))
+      return -1;
     const bool is_main = numbers.of == main_;
     const bool counts = is_main || numbers.of == awaited_;
     if (numbers.kind == outcome::regressed) return is_main ? 7 : 6;
@@ -178,7 +192,9 @@ class measurement_comparison {
     }
     const auto& numbers = decided_.deciding();
     decided_.kind = heaviest > 0 ? numbers.kind : outcome::pass;
-    decided_.reason = heaviest > 0 ? reason_of(numbers) : "no kernel is slower";
+    decided_.reason = heaviest > 0                      ? reason_of(numbers)
+                      : measured_.assertion.each_kernel ? "no kernel is slower"
+                                                        : "no range is slower";
     if (settled_by_ && numbers.of == main_) {
       if (numbers.kind == outcome::pass) decided_.reason = *settled_by_;
       if (numbers.kind != outcome::pass) decided_.notes.push_back(*settled_by_);
@@ -217,6 +233,7 @@ class measurement_comparison {
   const baseline_suite& suite_;
   const policy& rules_;
   const baseline_entry& baseline_;
+  const std::map<quantity, double> profiled_times_ = times_in_profile(baseline_);
   quantity main_ = measured_.headline;
   std::optional<quantity> awaited_;
   host_comparison host_{baseline_, now_, rules_.evidence};

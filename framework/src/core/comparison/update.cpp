@@ -6,6 +6,7 @@
 
 #include "core/comparison/differences.hpp"
 #include "core/comparison/judge.hpp"
+#include "core/comparison/kept_profile.hpp"
 #include "core/comparison/kept_runs.hpp"
 #include "core/comparison/kernel_rules.hpp"
 #include "core/comparison/reasons.hpp"
@@ -93,6 +94,7 @@ update extend(baseline_suite& suite, const result& measured, const verdict& deci
   const auto unseen = runs_not_in(next, latest_runs(quiet_runs(measured)));
   if (unseen.empty()) return {update_kind::unchanged, ""};
   add_runs(next, unseen);
+  shorten_long_step(next);
   if (measured.software.program) next.software.program = measured.software.program;
   update done{update_kind::extended, step_text(*decided.comparison)};
   if (decided.has_moved() && decided.deciding().on_new_card) {
@@ -108,6 +110,7 @@ update replace(baseline_suite& suite, baseline_entry fresh, const verdict& decid
   // Nothing of another setup carries over, and the reason says what differs.
   if (!decided.comparison) return commit(suite, std::move(fresh), std::move(done), consent::everything, request);
 
+  if (fresh.profile && entry.profile && !request.force) keep_what_has_not_changed(*fresh.profile, *entry.profile);
   const auto& numbers = decided.deciding();
   done.detail = (decided.decided_by ? title_of(numbers.of) + ' ' : "") + step_text(numbers);
   fresh.earlier_spread = request.force ? spread_left_by_force(entry, fresh) : inherited_spread(entry, fresh);
@@ -155,6 +158,7 @@ baseline_entry entry_from(const result& measured) {
   baseline_entry entry;
   static_cast<description&>(entry) = measured;
   entry.cards = stored_runs(quiet_runs(measured), measured.headline);
+  shorten_long_step(entry);
   return entry;
 }
 

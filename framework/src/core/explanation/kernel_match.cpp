@@ -31,6 +31,25 @@ constexpr std::array<likeness, 4> likenesses = {{
     {is_launched_alike, true},
 }};
 
+// Every kernel, in the order of `now` and then of `before`, and paired only where the names agree.
+std::vector<kernel_pair> match_names(const profile& before, const profile& now) {
+  std::map<std::string, range_group<kernel_profile>> by_name;
+  for (kernel earlier : before.kernels) by_name[earlier.name].before.push_back(&earlier);
+  for (kernel later : now.kernels) by_name[later.name].now.push_back(&later);
+  std::map<std::pair<bool, const kernel_profile*>, kernel_pair> in_order;
+  for (const auto& [name, all] : by_name) {
+    for (const auto& [earlier, later] : group_by_range(all, &kernel_profile::launches))
+      in_order[{later.empty(), (later.empty() ? earlier : later).front()}] = {sum_of_entries(earlier),
+                                                                              sum_of_entries(later)};
+  }
+  std::vector<kernel_pair> pairs;
+  pairs.reserve(in_order.size());
+  for (auto& item : in_order) pairs.push_back(std::move(item.second));
+  return pairs;
+}
+
+}  // namespace
+
 std::shared_ptr<const kernel_profile> sum_of_entries(const std::vector<const kernel_profile*>& entries) {
   if (entries.empty()) return nullptr;
   if (entries.size() == 1) return {std::shared_ptr<void>(), entries.front()};
@@ -54,30 +73,6 @@ std::shared_ptr<const kernel_profile> sum_of_entries(const std::vector<const ker
   }
   return sum;
 }
-
-// Every kernel, in the order of `now` and then of `before`, and paired only where the names agree.
-std::vector<kernel_pair> match_names(const profile& before, const profile& now) {
-  std::map<std::string, range_group<kernel_profile>> by_name;
-  for (kernel earlier : before.kernels) by_name[earlier.name].before.push_back(&earlier);
-  for (kernel later : now.kernels) by_name[later.name].now.push_back(&later);
-  std::map<std::pair<bool, const kernel_profile*>, kernel_pair> in_order;
-  for (const auto& [name, all] : by_name) {
-    if (all.before.empty() || all.now.empty()) {  // it may have been renamed, so its ranges stay apart
-      for (const auto* earlier : all.before) in_order[{true, earlier}].before = sum_of_entries({earlier});
-      for (const auto* later : all.now) in_order[{false, later}].now = sum_of_entries({later});
-      continue;
-    }
-    for (const auto& [earlier, later] : group_by_range(all, &kernel_profile::launches))
-      in_order[{later.empty(), (later.empty() ? earlier : later).front()}] = {sum_of_entries(earlier),
-                                                                              sum_of_entries(later)};
-  }
-  std::vector<kernel_pair> pairs;
-  pairs.reserve(in_order.size());
-  for (auto& item : in_order) pairs.push_back(std::move(item.second));
-  return pairs;
-}
-
-}  // namespace
 
 bool is_launched_alike(kernel before, kernel now) {
   return before.launches == now.launches && before.grid == now.grid && before.block == now.block &&

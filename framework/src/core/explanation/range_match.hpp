@@ -15,8 +15,8 @@ struct range_group {
 };
 
 /// Groups the entries of one kernel, or of one other part, so that the two sides of each group can be compared. Each
-/// range that both sides have is a group, and the other ranges are one more. If work may have moved between the two
-/// sorts, as when some launches gain a range, all are one group.
+/// range that both sides have is a group, and the other ranges are one more if both sides have such. If work may have
+/// moved between the two sorts, as when some launches gain a range, all are one group.
 template <class Entry, class Count>
 std::vector<range_group<Entry>> group_by_range(const range_group<Entry>& all, Count Entry::*count) {
   std::map<std::string, range_group<Entry>> by_range;
@@ -36,7 +36,12 @@ std::vector<range_group<Entry>> group_by_range(const range_group<Entry>& all, Co
     if (has_rest && group.before.front()->*count != group.now.front()->*count) return {all};
     groups.push_back(group);
   }
-  if (has_rest) groups.push_back(rest);
+  if (!rest.before.empty() && !rest.now.empty()) {
+    groups.push_back(rest);
+  } else {
+    for (const auto* entry : rest.before) groups.push_back({{entry}, {}});
+    for (const auto* entry : rest.now) groups.push_back({{}, {entry}});
+  }
   return groups;
 }
 

@@ -9,8 +9,6 @@ namespace {
 
 using host_span = std::pair<host_moment, host_moment>;
 
-// A shorter gap between two calls of the driver is the runtime's and CUPTI's own work.
-constexpr double shortest_host_code_us = 5;
 // An empty kernel and the wait for it took 9 to 12 us on the host of an H200.
 constexpr double round_trip_us = 12;
 // The driver staged pageable copies at 7 to 13 GB/s there. A copy that blocks for longer than this is waiting.
@@ -59,7 +57,7 @@ time_split split_of(const std::vector<host_span>& spans, const traced_call& call
       is_waiting = waits;
     };
     for (const auto& made : call.driver_calls) {
-      if (made.start_us < start.us || made.start_us >= end.us) continue;
+      if (made.thread != 0 || made.start_us < start.us || made.start_us >= end.us) continue;
       reach(made.start_us, made.what == driver_call::kind::wait);
       reached_us = made.end_us;
       if (made.what == driver_call::kind::other) split.driver_us += made.end_us - made.start_us;

@@ -8,6 +8,9 @@
 
 namespace cugate::core {
 
+/// A shorter gap between two calls of the driver is the runtime's and CUPTI's own work.
+constexpr double shortest_host_code_us = 5;
+
 /// The parts can overlap. What none of them covers is the host waiting for device work that has no record, such as the
 /// migration of managed memory or the iterations of a graph's loop.
 struct time_split {

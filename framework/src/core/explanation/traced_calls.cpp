@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/explanation/idle_time.hpp"
 #include "core/explanation/kernel_names.hpp"
+#include "core/explanation/ranges.hpp"
 #include "core/statistics/summary.hpp"
 
 namespace cugate::core {
@@ -41,10 +43,9 @@ timeline typical_timeline(const std::vector<traced_call>& calls) {
   return typical;
 }
 
-bool has_step(const traced_call& call, std::int64_t step) { return call.after_step < step && step <= call.last_step; }
-
 // The nodes within a loop are those without a step.
 void keep_last_iterations(traced_call& call) {
+  if (call.graph_launches == 0) return;
   std::map<std::uint64_t, std::size_t> left;
   for (const auto& record : call.records) left[record.graph_node] += record.step == 0 ? 1 : 0;
   std::vector<activity> kept;
@@ -113,8 +114,15 @@ void assign_records(std::vector<activity> records, std::vector<traced_call>& cal
   auto marked = calls.end();  // the call whose first marker has passed, and whose second has not
   std::set<const traced_call*> has_markers;
   for (auto& record : records) {
-    auto own = std::find_if(calls.begin(), calls.end(), [&](const auto& call) { return has_step(call, record.step); });
-    if (!record.is_timed()) {
+    auto own = std::partition_point(calls.begin(), calls.end(),
+                                    [&](const auto& call) { return call.last_step < record.step; });
+    if (own != calls.end() && record.step <= own->after_step) own = calls.end();
+    if (record.what == activity::kind::page_faults) {
+      own = std::partition_point(calls.begin(), calls.end(),
+                                 [&](const auto& call) { return call.finished_us < record.start_us(); });
+      if (own != calls.end() && record.is_timed() && record.start_us() >= own->body.first.us)
+        own->page_faults.push_back(record);
+    } else if (!record.is_timed()) {
       if (own != calls.end()) own->lost_a_time = true;
     } else if (record.is_marker()) {
       marked = own != calls.end() && has_markers.insert(&*own).second ? own : calls.end();
@@ -126,6 +134,26 @@ void assign_records(std::vector<activity> records, std::vector<traced_call>& cal
     }
   }
   for (auto& call : calls) keep_last_iterations(call);
+}
+
+void keep_within_body(traced_call& call) {
+  const auto erase_outside = [&body = call.body](auto& items, auto start, auto end) {
+    const auto is_outside = [&](const auto& item) { return item.*start < body.first.us || item.*end > body.second.us; };
+    items.erase(std::remove_if(items.begin(), items.end(), is_outside), items.end());
+  };
+  erase_outside(call.driver_calls, &driver_call::start_us, &driver_call::end_us);
+  erase_outside(call.ranges, &nvtx_range::start_us, &nvtx_range::end_us);
+  erase_outside(call.samples, &stack_sample::at_us, &stack_sample::at_us);
+}
+
+void prepare_calls(std::vector<traced_call>& calls) {
+  for (auto& call : calls) {
+    for (const auto& made : call.driver_calls) {
+      if (!made.counted_as.empty()) ++call.calls[made.counted_as];
+    }
+    align_clocks(call);
+  }
+  assign_ranges(calls);
 }
 
 double busy_us(const traced_call& call) {

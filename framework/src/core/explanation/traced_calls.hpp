@@ -17,6 +17,11 @@ namespace cugate::core {
 /// last. That depends on which tests ran before, so only the last is ever kept.
 void assign_records(std::vector<activity> records, std::vector<traced_call>& calls);
 
+/// Drops what the host did before and after the body, and with it any range that is around the whole call.
+void keep_within_body(traced_call& call);
+/// Once, for all the calls that are to be read together: counts their calls, aligns their clocks and assigns ranges.
+void prepare_calls(std::vector<traced_call>& calls);
+
 /// How long any kernel, copy or memset was running.
 double busy_us(const traced_call& call);
 /// By each kernel's symbol, which points into `calls`, and for each call: the time of all its launches.

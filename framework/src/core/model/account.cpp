@@ -1,5 +1,8 @@
 #include "core/model/account.hpp"
 
+#include <map>
+#include <tuple>
+
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -21,6 +24,27 @@ std::string parent_of(const std::string& range) {
 std::string common_range(std::string a, const std::string& b) {
   while (!is_within(b, a)) a = parent_of(a);
   return a;
+}
+
+cost merged(cost first, const cost& second) {
+  if (first.calls == 0 && first.time_us == 0) return second;
+  if (second.calls == 0 && second.time_us == 0) return first;
+  first.range = common_range(first.range, second.range);
+  for (const auto number : {&cost::calls, &cost::time_us, &cost::idle_us, &cost::bytes, &cost::pageable_bytes})
+    first.*number += second.*number;
+  return first;
+}
+
+std::vector<cost> merged(const std::vector<cost>& costs) {
+  std::map<std::tuple<part_kind, std::string, std::string, std::string>, cost> sums;
+  for (const auto& spent : costs) {
+    auto& sum = sums[{spent.kind, spent.range, spent.name, spent.callee}];
+    sum = merged(sum, spent);
+  }
+  std::vector<cost> all;
+  all.reserve(sums.size());
+  for (auto& item : sums) all.push_back(std::move(item.second));
+  return all;
 }
 
 }  // namespace cugate::core

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cugate::core {
 
@@ -43,6 +44,16 @@ struct cost {
   std::string file{};
   std::int64_t line = 0;
 };
+
+/// Their sum, within the range that holds both, and with the rest as in the first.
+cost merged(cost first, const cost& second);
+/// One for each kind, range, name and callee.
+std::vector<cost> merged(const std::vector<cost>& costs);
+
+// In accounts and spans, for what has no name of its own.
+constexpr const char* gaps_name = "idle gaps";
+constexpr const char* host_code_name = "host code";
+constexpr const char* page_faults_name = "page faults";
 
 /// A stretch of one traced call, in microseconds from the call's start.
 struct span {

@@ -23,6 +23,13 @@ struct assertion {
   bool each_kernel = false;
   bool each_range = false;
 
+  bool gates_a_part() const { return each_kernel || each_range; }
+  /// Whether it asks that this quantity alone can fail the measurement.
+  bool gates_alone(const quantity& of) const {
+    return (each_kernel && of.kind == quantity_kind::kernel_time) ||
+           (each_range && of.kind == quantity_kind::range_time);
+  }
+
   auto fields() const { return std::tie(tolerance, host_factor, host_growth_us, advisory, each_kernel, each_range); }
   bool operator==(const assertion& other) const { return fields() == other.fields(); }
 };

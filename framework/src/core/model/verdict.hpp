@@ -75,9 +75,9 @@ struct verdict {
 
   /// Only where there is a comparison.
   const core::comparison& deciding() const { return decided_by ? others.at(*decided_by) : comparison.value(); }
-  bool has_kernel_times() const {
-    return std::any_of(others.begin(), others.end(),
-                       [](const auto& it) { return it.of.kind == quantity_kind::kernel_time; });
+  /// Whether it holds a kernel or a range that `asked` gates alone.
+  bool has_parts_for(const assertion& asked) const {
+    return std::any_of(others.begin(), others.end(), [&asked](const auto& it) { return asked.gates_alone(it.of); });
   }
   bool is_proven() const { return kind == outcome::pass || kind == outcome::improved; }
   bool has_moved() const { return kind == outcome::regressed || kind == outcome::improved; }

@@ -33,7 +33,7 @@ process_trace busiest_trace_in(const fs::path& folder) {
 }  // namespace
 
 void load_collector(command& call, const fs::path& folder) {
-  call.variables["CUDA_INJECTION64_PATH"] = collector_library().string();
+  call.variables["CUDA_INJECTION64_PATH"] = call.variables["NVTX_INJECTION64_PATH"] = collector_library().string();
   call.variables[trace_variable] = folder.string();
 }
 

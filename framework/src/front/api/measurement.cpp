@@ -85,6 +85,10 @@ series_handle with_each_kernel(const series_handle& taken) {
   return changed(taken, [](core::result& series) { series.assertion.each_kernel = series.id.series.empty(); });
 }
 
+series_handle with_each_range(const series_handle& taken) {
+  return changed(taken, [](core::result& series) { series.assertion.each_range = series.id.series.empty(); });
+}
+
 series_handle with_counter(const series_handle& taken, const std::string& name, double value) {
   if (!std::isfinite(value)) throw error(formatted("the counter '{}' is not a finite number", name));
   return changed(taken, [&](core::result& series) { series.counters[name] = value; });

@@ -95,6 +95,9 @@ void session::name_measurements(case_result& ended) const {
     if (one.profile) {
       one.program = selected_.at(test.name).alone;
       for (auto& site : one.profile->callers) site.file = located(site.file);
+      if (one.profile->costs) {
+        for (auto& spent : *one.profile->costs) spent.file = located(spent.file);
+      }
       for (auto& kernel : one.profile->kernels) {
         for (auto& hot : kernel.lines) hot.file = located(hot.file);
         for (auto& item : kernel.source.lines) item.second.file = located(item.second.file);

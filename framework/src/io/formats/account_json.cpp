@@ -97,14 +97,62 @@ span read_span(const field& row) {
           cells[3].integer(),  cells[4].number(), cells[5].number()};
 }
 
+// Without the sides of 1 at its end.
+json json_of_short_shape(const std::array<std::int64_t, 3>& shape) {
+  return std::vector(shape.begin(), shape.begin() + (shape[2] != 1 ? 3 : shape[1] != 1 ? 2 : 1));
+}
+
+std::array<std::int64_t, 3> read_short_shape(const field& list) {
+  const auto sides = list.items();
+  if (sides.empty() || sides.size() > 3) list.fail("expected one to three numbers");
+  std::array<std::int64_t, 3> shape = {1, 1, 1};
+  std::transform(sides.begin(), sides.end(), shape.begin(), [](const field& side) { return side.integer(); });
+  return shape;
+}
+
+json json_of_short_kernels(const profile& seen) {
+  std::map<std::string, json> by_range;
+  for (const auto& kernel : seen.kernels) {
+    if (!kernel.is_brief) continue;
+    by_range[kernel.range].push_back(json::array(
+        {kernel.name, kernel.launches, json_number(kernel.time_us, 4), json_of_short_shape(kernel.grid),
+         json_of_short_shape(kernel.block), kernel.registers, kernel.shared_bytes, kernel.local_bytes, kernel.code}));
+  }
+  auto groups = json::array();
+  for (auto& [range, rows] : by_range) {
+    auto& group = groups.emplace_back(json::object());
+    put(group, "range", range);
+    group["kernels"] = std::move(rows);
+  }
+  return groups;
+}
+
+void read_short_kernels(const field& group, profile& seen) {
+  group.allow_only({"range", "kernels"});
+  for (const auto& row : group.at("kernels").items()) {
+    const auto cells = row.items();
+    if (cells.size() != 9)
+      row.fail("expected a name, launches, a time, a grid, a block, registers, shared and local bytes, and a hash");
+    auto& kernel = seen.kernels.emplace_back(
+        kernel_profile{cells[0].text(), cells[1].integer(), cells[2].non_negative(), read_short_shape(cells[3]),
+                       read_short_shape(cells[4]), cells[5].integer(), cells[6].integer(), cells[7].integer()});
+    kernel.code = cells[8].text();
+    kernel.range = group.text_or("range");
+    kernel.is_brief = true;
+  }
+}
+
 }  // namespace
 
 void write_parts(json& object, const profile& seen, bool for_baseline) {
+  put(object, "short_kernels", json_of_short_kernels(seen));
   if (seen.costs) {
     auto& costs = object["costs"] = json::array();
     for (const auto& spent : *seen.costs) costs.push_back(json_of_cost(spent, for_baseline));
   }
-  for (const auto& site : seen.callers) object["callers"].push_back(json_of_caller(site, for_baseline));
+  for (const auto& site : seen.callers) {
+    if (!for_baseline || !site.name.empty()) object["callers"].push_back(json_of_caller(site, for_baseline));
+  }
   if (for_baseline || seen.spans.empty()) return;
   auto& spans = object["spans"];
   for (const auto& one : seen.spans) {
@@ -114,6 +162,7 @@ void write_parts(json& object, const profile& seen, bool for_baseline) {
 }
 
 void read_parts(const field& object, profile& seen) {
+  for (const auto& group : object.items_at("short_kernels")) read_short_kernels(group, seen);
   if (object.find("costs")) seen.costs.emplace();
   for (const auto& spent : object.items_at("costs")) seen.costs->push_back(read_cost(spent));
   for (const auto& site : object.items_at("callers")) seen.callers.push_back(read_caller(site));

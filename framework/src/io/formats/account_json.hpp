@@ -6,7 +6,7 @@
 
 namespace cugate::core {
 
-/// The costs, callers and spans. A baseline gets no lines and no spans.
+/// The kernels that are kept in brief, the costs, callers and spans. A baseline gets no lines and no spans.
 void write_parts(json& object, const profile& seen, bool for_baseline);
 void read_parts(const field& object, profile& seen);
 

@@ -29,9 +29,12 @@ void digest(const json& value, crc_64& crc) {
   }
 }
 
-bool holds_object(const json& value) {
-  return value.is_structured() && std::any_of(value.begin(), value.end(),
-                                              [](const json& part) { return part.is_object() || holds_object(part); });
+bool is_table(const json& value) { return value.is_array() && !value.empty() && value.front().is_array(); }
+
+bool is_tall(const json& value) {
+  return is_table(value) || (value.is_structured() && std::any_of(value.begin(), value.end(), [](const json& part) {
+                               return part.is_object() || is_tall(part);
+                             }));
 }
 
 void lay_out(const json& value, const std::string& indent, std::string& out) {
@@ -39,7 +42,7 @@ void lay_out(const json& value, const std::string& indent, std::string& out) {
     out += compact_json(value);
     return;
   }
-  const bool tall = indent.empty() || holds_object(value);
+  const bool tall = indent.empty() || is_tall(value);
   const auto inner = indent + "  ";
   out += value.is_object() ? '{' : '[';
   for (auto part = value.begin(); part != value.end(); ++part) {

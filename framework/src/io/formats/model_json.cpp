@@ -17,15 +17,17 @@ json json_of(const assertion& asked) {
   put(object, "host_growth_us", core::json_of(asked.host_growth_us));
   if (asked.advisory) object["advisory"] = *asked.advisory;
   put(object, "each_kernel", asked.each_kernel);
+  put(object, "each_range", asked.each_range);
   return object;
 }
 
 assertion read_assertion(const field& object) {
-  object.allow_only({"tolerance", "host_factor", "host_growth_us", "advisory", "each_kernel"});
+  object.allow_only({"tolerance", "host_factor", "host_growth_us", "advisory", "each_kernel", "each_range"});
   assertion asked{tolerance_in(object), object.optional_positive("host_factor"),
                   object.optional_non_negative("host_growth_us"), std::nullopt};
   if (const auto why = object.find("advisory")) asked.advisory = why->text();
   asked.each_kernel = object.flag_or_false("each_kernel");
+  asked.each_range = object.flag_or_false("each_range");
   return asked;
 }
 

@@ -140,13 +140,15 @@ json json_of(const profile& seen, bool for_baseline) {
   json object = {{"calls", json_of(seen.calls)}};
   if (seen.timeline) object["timeline"] = json_of(*seen.timeline);
   object["kernels"] = json::array();
-  for (const auto& kernel : seen.kernels) object["kernels"].push_back(json_of(kernel, for_baseline));
+  for (const auto& kernel : seen.kernels) {
+    if (!kernel.is_brief) object["kernels"].push_back(json_of(kernel, for_baseline));
+  }
   write_parts(object, seen, for_baseline);
   return object;
 }
 
 profile read_profile(const field& object) {
-  object.allow_only({"calls", "timeline", "kernels", "callers", "costs", "spans"});
+  object.allow_only({"calls", "timeline", "kernels", "short_kernels", "callers", "costs", "spans"});
   profile seen{{}, object.numbers_by_key("calls")};
   if (const auto spent = object.find("timeline")) seen.timeline = read_timeline(*spent);
   for (const auto& kernel : object.at("kernels").items()) seen.kernels.push_back(read_kernel(kernel));

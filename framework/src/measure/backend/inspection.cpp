@@ -9,9 +9,6 @@
 namespace cugate::core {
 namespace {
 
-// A baseline keeps a value for each run of each, and the shorter ones cannot matter.
-constexpr std::size_t most_timed_kernels = 32;
-
 double time_of(const std::vector<double>& calls) { return round_to_digits(trimmed_mean(calls), 6); }
 
 std::map<quantity, double> values_of(const std::vector<time_split>& calls, bool depends_on_host) {
@@ -35,11 +32,12 @@ void add_quantities(run& taken, const call_trace& traced) {
   taken.values[quantity_kind::kept_memory] = traced.kept_bytes;
   if (traced.graph_bytes) taken.values[quantity_kind::graph_memory] = *traced.graph_bytes;
 
-  std::vector<std::pair<double, std::string>> kernels;
-  for (const auto& [name, calls] : traced.kernel_us) kernels.emplace_back(time_of(calls), name);
-  std::sort(kernels.rbegin(), kernels.rend());
-  kernels.resize(std::min(kernels.size(), most_timed_kernels));
-  for (const auto& [us, name] : kernels) taken.values[{quantity_kind::kernel_time, name}] = us;
+  for (const auto& [kind, times] : {std::pair(quantity_kind::kernel_time, &traced.kernel_us),
+                                    std::pair(quantity_kind::range_time, &traced.range_us)}) {
+    for (const auto& [name, calls] : *times) {
+      if (const double us = time_of(calls); us > 0) taken.values[{kind, name}] = us;
+    }
+  }
 }
 
 template <class Action>
@@ -66,6 +64,7 @@ values_by_series inspect(collector& body, const detail::workload_spec& spec, pur
         .merge(values_of(calls, taken.values.count(quantity_kind::host_load) != 0));
   }
   auto& seen = described.profile.emplace(std::move(traced.profile));
+  if (aim != purpose::explain) seen.spans.clear();
   if (aim != purpose::count && aim != purpose::explain) return of_phases;
 
   // A timed process cannot tell the first work of such a body from loading its kernels or growing a pool. This one can.
@@ -74,7 +73,7 @@ values_by_series inspect(collector& body, const detail::workload_spec& spec, pur
   }
   const bool counted =
       seen.kernels.empty() || attempt(described.missing_evidence, "hardware counts", [&] { body.add_counts(seen); });
-  // Lines need the same permission, so lacking both is said once. Callers need none.
+  // Lines need the same permission, so lacking both is said once.
   std::vector<std::string> said_already;
   if (aim == purpose::explain)
     attempt(counted ? described.missing_evidence : said_already, "source lines", [&] { body.add_lines(seen); });

@@ -24,6 +24,7 @@ struct call_trace {
   core::profile profile;
   std::optional<double> graph_bytes{};  // what the memory nodes take, of a body that launches a graph
   std::vector<std::string> missing_evidence{};
+  std::map<std::string, std::vector<double>> range_us{};
 };
 
 /// CUPTI is missing, in use by a profiler, or denied by the driver.

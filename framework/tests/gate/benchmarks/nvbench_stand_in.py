@@ -115,7 +115,7 @@ def main():
             benchmarks[-1]["states"].append({"device": 0, "axis_values": axes} | outcome(step))
             if step not in ("skip", "throw", "throttled"):
                 trace.kernel("_Z6set_upPf", 500)
-                trace.lines.append(f"call {len(trace.lines) + 1} allocations")
+                trace.driver_call("cuMemAlloc", "allocations")
                 trace.call(float(step))
     log_process("nvbench", names)
     trace.save()

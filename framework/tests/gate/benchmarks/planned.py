@@ -64,7 +64,7 @@ class Trace:
     def kernel(self, symbol, us):
         step = len(self.lines) + 1
         start = step * 10**7
-        self.lines.append(f"kernel {step} {start} {start + round(us * 1000)} 8 1 1 256 1 1 32 0 0 {symbol}")
+        self.lines.append(f'kernel {step} {start} {start + round(us * 1000)} 7 0 "" "{symbol}" 8 1 1 256 1 1 32 0 0')
 
     def call(self, us, by_events=True):
         """A short kernel that never changes, and one that takes the rest."""
@@ -72,7 +72,14 @@ class Trace:
         self.kernel("_Z7preparePf", 10)
         self.kernel("_Z9transformPf", us - 10)
         after = len(self.lines) + 1
-        self.lines.append(f"timed {before} {after}" if by_events else f"call {after} synchronisations")
+        if by_events:
+            self.lines.append(f"timed {before} {after}")
+        else:
+            self.driver_call("cuCtxSynchronize", "synchronisations")
+
+    def driver_call(self, name, counted_as):
+        step = len(self.lines) + 1
+        self.lines.append(f'call 0 {step * 10**4} {step * 10**4 + 1} {step} 0 {name} "{counted_as}" 0')
 
     def save(self):
         if not Path(os.environ.get("CUDA_INJECTION64_PATH", "")).is_file():

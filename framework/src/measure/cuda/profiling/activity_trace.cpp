@@ -14,15 +14,23 @@ namespace {
 
 // CUPTI's callbacks carry no pointer of ours, and come on its own thread too.
 std::mutex guard;
-std::map<const activity_trace*, std::vector<activity>> unread;
+struct unread_records {
+  std::vector<activity> records;
+  std::size_t dropped = 0;
+};
+std::map<const activity_trace*, unread_records> unread;
 
-void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*bytes*/,
+void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*bytes*/,
                           std::size_t used) {
   const std::lock_guard lock(guard);
   const auto taken = take_activities(buffer, used);
   if (std::any_of(taken.begin(), taken.end(), [](const activity& record) { return record.graph_node != 0; }))
     note_traced_graph();
-  for (auto& reader : unread) reader.second.insert(reader.second.end(), taken.begin(), taken.end());
+  const auto dropped = take_dropped_count(context, stream);
+  for (auto& [reader, its] : unread) {
+    its.records.insert(its.records.end(), taken.begin(), taken.end());
+    its.dropped += dropped;
+  }
 }
 
 }  // namespace
@@ -70,10 +78,12 @@ activity_trace::~activity_trace() {
 std::vector<activity> activity_trace::collect() {
   CUGATE_CUPTI_CALL(cuptiActivityFlushAll, 0);
   const std::lock_guard lock(guard);
-  auto records = std::exchange(unread.at(this), {});
+  auto [records, dropped] = std::exchange(unread.at(this), {});
+  dropped += take_dropped_count(nullptr, 0);
+  if (dropped > 0) throw error(dropped_text(dropped));
   std::sort(records.begin(), records.end(),
             [](const activity& a, const activity& b) { return a.start_ns < b.start_ns; });
-  return records;
+  return std::move(records);
 }
 
 }  // namespace cugate::core

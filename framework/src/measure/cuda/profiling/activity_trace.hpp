@@ -20,7 +20,7 @@ class activity_trace {
   activity_trace& operator=(const activity_trace&) = delete;
   ~activity_trace();
 
-  /// What has completed since the last call, by start time.
+  /// What has completed since the last call, by start time. Throws cugate::error if CUPTI dropped any of it.
   std::vector<activity> collect();
 
  private:

@@ -38,8 +38,9 @@ class driver_listener {
  public:
   using callback = std::function<void(const CUpti_CallbackData&)>;
 
-  /// `before` hears each call as it is made.
-  explicit driver_listener(callback hear, callback before = nullptr);
+  /// `before` hears each call as it is made, and `failed` each that did not succeed, as a query does until the work is
+  /// done.
+  explicit driver_listener(callback hear, callback before = nullptr, callback failed = nullptr);
   driver_listener(const driver_listener&) = delete;
   driver_listener& operator=(const driver_listener&) = delete;
   ~driver_listener();
@@ -55,6 +56,10 @@ void note_traced_graph();
 
 /// For a process that watches machine code: `hear` gets each call of the driver that succeeds, from now on.
 void watch_driver_calls(driver_listener::callback hear);
+/// The ranges that were open when a graph's node was captured or added, if watch_machine_code saw that.
+std::string range_of_node(std::uint64_t id);
+/// Whether such a process has allocated any.
+bool has_managed_memory();
 
 bool is_watching_machine_code();
 /// Throws unless it is.

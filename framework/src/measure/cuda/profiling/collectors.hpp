@@ -31,7 +31,7 @@ void watch_machine_code();
 
 /// `seen` comes from trace_calls in this process. Needs permission to read counters.
 void add_counts(profile& seen, const body_pass& pass);
-/// Adds the callers of synchronisations and allocations, which stay if it then throws, and each kernel's hottest lines.
+/// Adds each kernel's hottest lines.
 void add_lines(profile& seen, const body_pass& pass);
 
 /// The rates that `.hardware_counters()` shows.

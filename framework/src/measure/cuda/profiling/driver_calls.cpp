@@ -9,18 +9,17 @@
 namespace cugate::core {
 namespace {
 
-// Without the suffix of a version or of the per-thread default stream, whose leading parameters are the same.
-std::string_view name_of(const CUpti_CallbackData& call) {
-  const std::string_view name = call.functionName;
-  return name.substr(0, name.find('_'));
-}
-
 template <class Parameters>
 const Parameters& given(const CUpti_CallbackData& call) {
   return *static_cast<const Parameters*>(call.functionParams);
 }
 
 }  // namespace
+
+std::string_view name_of(const CUpti_CallbackData& call) {
+  const std::string_view name = call.functionName;
+  return name.substr(0, name.find('_'));
+}
 
 const char* kind_of(const CUpti_CallbackData& call) {
   const auto name = name_of(call);

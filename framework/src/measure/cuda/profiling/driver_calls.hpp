@@ -5,11 +5,15 @@
 
 #include <cstdint>
 #include <map>
+#include <string_view>
 #include <utility>
 
 #include "core/model/activity.hpp"
 
 namespace cugate::core {
+
+/// Without the suffix of a version or of the per-thread default stream, whose leading parameters are the same.
+std::string_view name_of(const CUpti_CallbackData& call);
 
 /// "synchronisations" or "allocations", as a profile counts them; otherwise null.
 const char* kind_of(const CUpti_CallbackData& call);

@@ -3,7 +3,6 @@
 
 #include "io/binaries/line_table.hpp"
 #include "measure/cuda/profiling/attachment.hpp"
-#include "measure/cuda/profiling/callers.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
 #include "measure/cuda/profiling/instruction_metrics.hpp"
 
@@ -105,7 +104,6 @@ void add_hottest(kernel_profile& kernel, std::map<source_line, metric_values> li
 
 void add_lines(profile& seen, const body_pass& pass) {
   require_untimed_process();
-  seen.callers = callers_in(pass);
   if (seen.kernels.empty()) return;
   std::vector<std::string> metrics;
   for (const auto& measure : measures) {

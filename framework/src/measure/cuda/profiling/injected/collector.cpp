@@ -11,6 +11,7 @@
 #include "measure/cuda/profiling/attachment.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
 #include "measure/cuda/profiling/driver_calls.hpp"
+#include "measure/cuda/profiling/host_log.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -27,6 +28,8 @@ struct collector_state {
   // For the listener alone, whose calls come one at a time.
   std::map<CUevent, std::int64_t> recorded_at;
   std::set<std::string, std::less<>> hashed;
+  trace_writer writer;
+  std::optional<host_log> host;  // from the first launch on, whose thread is taken for the body's
 };
 collector_state* state = nullptr;
 
@@ -50,10 +53,11 @@ void reporting_faults(Action action) noexcept {
   }
 }
 
-void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*bytes*/,
+void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*bytes*/,
                           std::size_t used) {
   reporting_faults([&] {
     for (const auto& record : take_activities(buffer, used)) write_line(activity_line(record));
+    if (const auto dropped = take_dropped_count(context, stream)) write_line(fault_line(dropped_text(dropped)));
   });
 }
 
@@ -66,7 +70,7 @@ void flush(std::uint32_t how) {
 void note(const CUpti_CallbackData& call) {
   const std::int64_t step = call.correlationId;
   auto& recorded_at = state->recorded_at;
-  if (const char* kind = kind_of(call)) write_line(call_line(step, kind));
+  record_page_faults();
   if (auto* const event = recorded_by(call)) recorded_at[event] = step;
   if (const auto [start, stop] = timed_by(call); recorded_at.count(start) != 0 && recorded_at.count(stop) != 0) {
     write_line(timed_line(recorded_at.at(start), recorded_at.at(stop)));
@@ -76,14 +80,29 @@ void note(const CUpti_CallbackData& call) {
   if (const auto hash = code_hash(call.symbolName); !hash.empty()) write_line(code_line(call.symbolName, hash));
 }
 
+void begin_call(const CUpti_CallbackData& call) {
+  // A context takes with it the records that were not yet handed over. nvbench resets the device before it exits.
+  if (ends_a_context(call)) flush(0);
+  const auto name = name_of(call);
+  const bool queues_work = contains(name, "Launch") || starts_with(name, "cuMemcpy") || starts_with(name, "cuMemset") ||
+                           recorded_by(call) != nullptr;
+  if (!state->host && queues_work) state->host.emplace().sample(true);
+  if (!state->host || state->has_ended) return;
+  state->host->begin(call, true);
+  write_line(state->writer.lines_of(state->host->take()));  // within this call, so that it is not taken for host code
+}
+
+void end_call(const CUpti_CallbackData& call, bool succeeded) {
+  if (succeeded) note(call);
+  if (state->host) state->host->end(call, succeeded);
+}
+
 void attach() {
   watch_machine_code();
-  const auto after = [](const CUpti_CallbackData& call) { reporting_faults([&call] { note(call); }); };
-  // A context takes with it the records that were not yet handed over. nvbench resets the device before it exits.
-  const auto before = [](const CUpti_CallbackData& call) {
-    if (ends_a_context(call)) flush(0);
-  };
-  [[maybe_unused]] static const auto* const for_good = new driver_listener(after, before);
+  [[maybe_unused]] static const auto* const for_good =
+      new driver_listener([](const CUpti_CallbackData& call) { reporting_faults([&call] { end_call(call, true); }); },
+                          [](const CUpti_CallbackData& call) { reporting_faults([&call] { begin_call(call); }); },
+                          [](const CUpti_CallbackData& call) { reporting_faults([&call] { end_call(call, false); }); });
   CUGATE_CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_activity_buffer, take_buffer);
   for (const auto kind : activity_kinds) CUGATE_CUPTI_CALL(cuptiActivityEnable, kind);
   // After CUPTI has registered its own handler, so that this one runs first.

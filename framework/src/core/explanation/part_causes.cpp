@@ -1,0 +1,256 @@
+#include "core/explanation/part_causes.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/explanation/call_costs.hpp"
+#include "core/explanation/figures.hpp"
+#include "core/model/description.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+constexpr std::size_t most_names = 3;
+// The same calls of the driver take up to twice as long on another host.
+constexpr double slower_call_factor = 2;
+constexpr const char* line_advice = "; compile the host code with -g to get the line";
+
+std::string place_text(const caller& site) {
+  if (site.file.empty()) return site.function;
+  return formatted("{} at {}:{}", site.function, site.file.substr(site.file.rfind('/') + 1), site.line);
+}
+
+// A baseline knows functions and no lines, so sites within one function and range cannot be told apart.
+std::vector<const caller*> new_sites(const std::vector<const caller*>& sites, const compared_calls& both) {
+  using site_key = std::tuple<std::string, std::string, std::string, std::optional<std::string>>;
+  std::map<site_key, std::int64_t> growth;
+  for (const auto& [seen, sign] : {std::pair(&both.before, -1), std::pair(&both.now, 1)}) {
+    for (const auto& site : seen->callers) {
+      growth[{site.of, site.name, site.function, std::nullopt}] += sign * site.calls;
+      growth[{site.of, site.name, site.function, site.range}] += sign * site.calls;
+    }
+  }
+  std::vector<const caller*> added;
+  std::copy_if(sites.begin(), sites.end(), std::back_inserter(added), [&growth](const caller* site) {
+    return growth.at({site->of, site->name, site->function, std::nullopt}) > 0 &&
+           growth.at({site->of, site->name, site->function, site->range}) > 0;
+  });
+  return added;
+}
+
+std::vector<cause> transfer_causes(const account_entry& sum, const compared_calls& both) {
+  const auto& was = sum.before;
+  const auto& is = sum.now;
+  const bool is_copy = sum.kind == part_kind::copy;
+  const char* kind = is_copy ? "copies" : "memsets";
+  if (is.bytes > was.bytes || (is.calls > was.calls && both.before.calls.count(kind) != 0)) {
+    const auto text =
+        formatted("{} went {}, and their size {}", is_copy ? "more copying: " + sum.name : "added memsets: they",
+                  amounts_text(was.calls, is.calls), sizes_text(was.bytes, is.bytes));
+    return {with_callers({kind, "", text}, both, kind, sum.range)};
+  }
+  if (is.pageable_bytes <= was.pageable_bytes) return {};
+  const auto text = formatted("copies use pageable host memory, not pinned: such copies went {}",
+                              sizes_text(was.pageable_bytes, is.pageable_bytes));
+  return {with_callers({"pageable_memory", "", text}, both, kind, sum.range)};
+}
+
+// Of one function, or of all if the row has no name: what has grown most, by the library function that it calls.
+std::optional<std::pair<double, cost>> most_grown_code(const account_entry& sum, const compared_calls& both) {
+  std::map<std::pair<std::string, std::string>, std::pair<double, cost>> by_callee;
+  for (const auto* seen : {&both.before, &both.now}) {
+    for (const auto& spent : seen->costs.value_or(std::vector<cost>())) {
+      const bool is_its = spent.name == sum.name || (sum.name == host_code_name && !spent.name.empty());
+      if (spent.kind != part_kind::host_code || !is_its || !is_within(spent.range, sum.range)) continue;
+      auto& [before_us, now] = by_callee[{spent.name, spent.callee}];
+      if (seen == &both.before) before_us += spent.time_us;
+      if (seen == &both.now) now = spent.time_us > now.time_us ? merged(spent, now) : merged(now, spent);
+    }
+  }
+  if (by_callee.empty()) return std::nullopt;
+  const auto growth = [](const auto& item) { return item.second.second.time_us - item.second.first; };
+  return std::max_element(by_callee.begin(), by_callee.end(),
+                          [&](const auto& a, const auto& b) { return growth(a) < growth(b); })
+      ->second;
+}
+
+cause host_code_cause(const account_entry& sum, const compared_calls& both) {
+  cause found{"host_code", "", "the body spends longer in its own host code, outside every call of CUDA"};
+  const auto grown = most_grown_code(sum, both);
+  if (!grown || grown->second.time_us < sum.growth_us() / 3) return found;
+  const auto& [before_us, code] = *grown;
+  const auto from = code.callee.empty() ? code.called_from : code.name;
+  const auto who =
+      (code.callee.empty() ? code.name : code.callee) + (from.empty() ? "" : formatted(", called from {},", from));
+  if (sum.name == host_code_name) {  // the baseline does not say what each function took
+    found.text += formatted("; {} takes the most, {} of each call", who, duration_text(code.time_us));
+  } else {
+    found.text = formatted("slower host code: {} takes {} of each call, where it took {}", who,
+                           duration_text(code.time_us), before_us > 0 ? duration_text(before_us) : "none");
+  }
+  if (code.file.empty()) found.text += line_advice;
+  found.file = code.file;
+  found.line = code.line;
+  return found;
+}
+
+bool is_kernel_launch(const std::string& name) { return starts_with(name, "cuLaunch") && contains(name, "Kernel"); }
+
+std::optional<cause> launch_cause(const compared_calls& both, bool grew_with_launches) {
+  const auto& host = both.change.host_us;
+  const auto launches = both.makes_more("launches") ? both.calls_text("launches") : "";
+  if (both.change.bound_by_launches && host && host->now > (host->regressed ? 1 : 1.1) * host->before) {
+    return cause{
+        "launch_bound", "",
+        formatted(
+            "bound by launches, and the host's share grew: its time went {}, while the device is busy for only {}{}",
+            times_text(host->before, host->now), duration_text(busy_us(both.now)),
+            launches.empty() ? "" : "; launches went " + launches)};
+  }
+  if (launches.empty() || !grew_with_launches) return std::nullopt;
+  return cause{"more_launches", "", formatted("more launches, each with its gap: {} in each call", launches)};
+}
+
+std::optional<cause> driver_cause(const account_entry& sum, const compared_calls& both) {
+  const auto& was = sum.before;
+  const auto& is = sum.now;
+  if (is_kernel_launch(sum.name) || sum.name == runtime_name) return launch_cause(both, true);
+  if (is.calls > was.calls) {
+    const auto text = formatted("added calls of {}: {} in each call", sum.name, amounts_text(was.calls, is.calls));
+    return with_callers({"added_calls", "", text}, both, sum.name, sum.range);
+  }
+  if (is.calls == 0) {
+    const cause unnamed{"driver_calls", "",
+                        "the body's calls of CUDA take the host longer, apart from any wait for the device"};
+    return launch_cause(both, true).value_or(unnamed);
+  }
+  // A wait's time follows the device's, unless the device is idle.
+  const bool waits = contains(sum.name, "Synchronize") || contains(sum.name, "Query");
+  const auto [was_us, is_us] = waits ? std::pair(was.idle_us, is.idle_us) : std::pair(was.time_us, is.time_us);
+  if (is_us < slower_call_factor * was_us || is_us - was_us < sum.growth_us() / 2) return std::nullopt;
+  auto text = formatted("the same calls of {} take longer{}: {}", sum.name,
+                        waits ? " after the device has finished" : "", times_text(was_us, is_us));
+  auto found = with_callers({"driver_calls", "", text}, both, sum.name, sum.range);
+  if (starts_with(sum.name, "cuMemAlloc") && contains(sum.name, "Async"))
+    found.text +=
+        "; a pool does that when it has to grow, as after giving its memory back (cudaMemPoolAttrReleaseThreshold)";
+  return found;
+}
+
+std::optional<cause> gap_cause(const account_entry& sum, const compared_calls& both) {
+  const double device_growth_us = busy_us(both.now) - busy_us(both.before);
+  // No launch is known to leave a gap of more than this.
+  constexpr double longest_gap_us = 20;
+  const double added =
+      value_in(both.now.calls, "launches").value_or(0) - value_in(both.before.calls, "launches").value_or(0);
+  if (auto launches = launch_cause(both, added * longest_gap_us > sum.growth_us())) return launches;
+  const auto& code = both.change.host_code_us;
+  const auto& driver = both.change.driver_us;
+  if (sum.name != gaps_name || !code || !driver || code->growth() + driver->growth() > sum.growth_us() / 4 ||
+      sum.growth_us() < std::abs(device_growth_us))
+    return std::nullopt;
+  return cause{"unrecorded_work", "",
+               "the host waits longer for the device between its kernels and copies, as for the migration of "
+               "managed memory or more iterations of a graph's loop"};
+}
+
+}  // namespace
+
+std::vector<cause> part_causes(const account_entry& sum, const compared_calls& both) {
+  if (sum.kind == part_kind::copy || sum.kind == part_kind::memset) return transfer_causes(sum, both);
+  if (sum.kind == part_kind::page_faults) {
+    return {{"page_faults", "",
+             formatted("managed memory moves between the host and the device: {} in each call",
+                       sizes_text(sum.before.bytes, sum.now.bytes))}};
+  }
+  const bool takes_longer = sum.now.time_us - sum.before.time_us > sum.growth_us() / 2;
+  if (sum.kind == part_kind::host_code && takes_longer) return {host_code_cause(sum, both)};
+
+  // An added synchronisation lays bare whatever the device's work used to hide.
+  auto causes = added_calls(both);
+  const auto is_counted = [&](const caller& site) {
+    return site.name == sum.name && both.makes_more(site.of) && site.of != "copies" && site.of != "memsets";
+  };
+  const bool is_said =
+      sum.now.calls > sum.before.calls && std::any_of(both.now.callers.begin(), both.now.callers.end(), is_counted);
+  const auto own = is_said || sum.kind == part_kind::host_code ? std::nullopt
+                   : sum.kind == part_kind::gap                ? gap_cause(sum, both)
+                                                               : driver_cause(sum, both);
+  if (own && (causes.empty() || own->kind == "launch_bound")) causes.push_back(*own);
+  if (own && own->kind != causes.back().kind && sum.now.calls > 0 && sum.kind == part_kind::driver_call)
+    causes.insert(causes.begin(), *own);
+  if (causes.empty() && !takes_longer && sum.now.idle_us - sum.before.idle_us > sum.growth_us() / 2 &&
+      sum.kind != part_kind::gap) {
+    causes.push_back({"lost_overlap", "",
+                      formatted("the device now waits for {}, which takes about as long as before: the wait went {}",
+                                sum.name, times_text(sum.before.idle_us, sum.now.idle_us))});
+  }
+  return causes;
+}
+
+// An allocation comes first, since freeing it is often what synchronises.
+std::vector<cause> added_calls(const compared_calls& both) {
+  std::vector<cause> causes;
+  for (const char* kind : {"allocations", "synchronisations"}) {
+    if (both.makes_more(kind))
+      causes.push_back(
+          with_callers({kind, "", formatted("added {}: {} in each call", kind, both.calls_text(kind))}, both, kind));
+  }
+  return causes;
+}
+
+std::vector<cause> memory_causes(const compared_calls& both) {
+  std::vector<cause> causes;
+  if (const auto& graphs = both.change.graph_bytes; graphs && graphs->regressed) {
+    causes.push_back({"peak_memory", "",
+                      formatted("more peak memory: the memory nodes of its graphs take {}",
+                                sizes_text(graphs->before, graphs->now))});
+  }
+  if (const auto& kept = both.change.kept_bytes; kept && kept->regressed) {
+    const auto text =
+        formatted("a leak: the device memory that each call keeps went {}", sizes_text(kept->before, kept->now));
+    causes.push_back(with_callers({"leak", "", text}, both, "allocations"));
+  }
+  if (const auto& peak = both.change.peak_bytes; peak && peak->regressed) {
+    const auto text = formatted("more peak memory: a call allocates {}", sizes_text(peak->before, peak->now));
+    causes.push_back(with_callers({"peak_memory", "", text}, both, "allocations"));
+  }
+  return causes;
+}
+
+cause with_callers(cause found, const compared_calls& both, const std::string& key, const std::string& range) {
+  std::vector<const caller*> sites;
+  for (const auto& site : both.now.callers) {
+    if ((site.of == key || site.name == key) && is_within(site.range, range)) sites.push_back(&site);
+  }
+  if (auto added = new_sites(sites, both); !added.empty()) sites = std::move(added);
+  if (sites.empty()) return found;
+  std::stable_sort(sites.begin(), sites.end(),
+                   [](const caller* a, const caller* b) { return a->time_us > b->time_us; });
+  std::vector<std::string> places;
+  std::set<std::string> callees;
+  for (const auto* site : sites) {
+    callees.insert(site->callee);
+    if (std::count(places.begin(), places.end(), place_text(*site)) == 0) places.push_back(place_text(*site));
+  }
+  const bool has_callee = callees.size() == 1 && !callees.begin()->empty() && sites.front()->of != "launches";
+  found.text +=
+      formatted("{} called from {}", has_callee ? formatted(", by {},", *callees.begin()) : ",", list_text(places));
+  if (sites.front()->file.empty()) found.text += line_advice;
+  // Among several the new one cannot be told, unless all are new.
+  if (found.file.empty() && (places.size() == 1 || value_in(both.before.calls, key) == 0.0)) {
+    found.file = sites.front()->file;
+    found.line = sites.front()->line;
+  }
+  return found;
+}
+
+std::string list_text(std::vector<std::string> names) {
+  if (names.size() <= most_names) return join(names, ", ");
+  const auto more = names.size() - most_names;
+  names.resize(most_names);
+  return formatted("{} and {} more", join(names, ", "), more);
+}
+
+}  // namespace cugate::core
