@@ -1,5 +1,5 @@
-# Gates the default branch each night, which catches a new driver or a tired runner, and audits the baselines.
-# Copy it to .github/workflows/, and ci/gate.sh to ci/. Set env, and runs-on to your GPU runner.
+# Gates the default branch each night, audits the baselines, and looks for steps in the results of all nights.
+# Copy it to .github/workflows/, and ci/gate.sh and keep.sh to ci/. Set env, and runs-on to your GPU runner.
 name: perf nightly
 
 on:
@@ -9,6 +9,9 @@ on:
 
 permissions:
   contents: read
+  actions: read  # to download the earlier nights
+
+concurrency: perf-nightly  # each run carries on from the one before
 
 env:
   # SET THESE TWO to where you get cugate: a git URL, and a tag or a whole commit hash.
@@ -27,6 +30,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: recursive
+          fetch-depth: 0  # git orders the nights
       - name: Install the packages that cugate is built with  # on Debian or Ubuntu, if any is missing
         run: |
           set -- libgtest-dev libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev
@@ -51,6 +55,41 @@ jobs:
       - name: Audit
         if: ${{ !cancelled() }}
         run: '"$TOOL" audit --test-dir build'
+      - name: Find the earlier nights
+        id: earlier
+        if: ${{ !cancelled() }}
+        uses: actions/github-script@v8
+        with:
+          result-encoding: string
+          # A fork's pull request can upload an artifact of any name.
+          script: |
+            const all = await github.paginate(github.rest.actions.listArtifactsForRepo, {...context.repo, name: "cugate-nights"});
+            const ours = all.filter(({expired, workflow_run: run}) =>
+              !expired && run.head_repository_id === run.repository_id && run.head_branch === process.env.GITHUB_REF_NAME);
+            ours.sort((a, b) => b.created_at.localeCompare(a.created_at));
+            return ours[0]?.workflow_run.id ?? "";
+      - name: Download them
+        id: download
+        if: ${{ !cancelled() && steps.earlier.outputs.result != '' }}
+        uses: actions/download-artifact@v7
+        with:
+          name: cugate-nights
+          path: build/cugate-nights
+          run-id: ${{ steps.earlier.outputs.result }}
+          github-token: ${{ github.token }}
+      - name: Look for steps
+        id: history
+        # Without the earlier nights, this one would take their place.
+        if: ${{ !cancelled() && steps.earlier.outcome == 'success' && steps.download.outcome != 'failure' }}
+        run: ci/keep.sh "$TOOL" build build/cugate-nights
+      - name: Keep all nights
+        if: ${{ !cancelled() && steps.history.outcome != 'skipped' }}
+        uses: actions/upload-artifact@v6
+        with:
+          name: cugate-nights
+          path: build/cugate-nights
+          retention-days: 90
+          overwrite: true
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
