@@ -25,7 +25,7 @@ int ab(const ab_options& options, const core::settings& read) {
   } else if (options.tree.folder.empty()) {
     throw input_error("give --head <build tree>, or --benchmark and its command");
   }
-  return publish(compare_with_base(request, given), options.output);
+  return publish(with_traces(compare_with_base(request, given), options.output), options.output);
 }
 
 void add_ab(command_line& line) {

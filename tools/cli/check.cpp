@@ -20,12 +20,12 @@ int check(const check_options& options, const settings& read) {
   auto given = with_tolerance(read, options.tolerance);
   given.policy.complete = options.complete;
   if (!options.against.empty()) given.against = options.against;
-  if (!options.benchmark.is_given())
-    return publish(check_results(options.input, options.baselines, given), options.output);
   auto benchmark = options.benchmark;
   benchmark.command = options.input.paths;
   benchmark.baselines = options.baselines;
-  return publish(check_benchmark(bare_tree(benchmark.as_target()), options.input.only, given), options.output);
+  auto report = benchmark.is_given() ? check_benchmark(bare_tree(benchmark.as_target()), options.input.only, given)
+                                     : check_results(options.input, options.baselines, given);
+  return publish(with_traces(std::move(report), options.output), options.output);
 }
 
 }  // namespace

@@ -140,6 +140,7 @@ std::string verdict_message(const judged& item) {
   for (const auto& warning : warnings_of(item)) row("warning", warning);
   if (!decided.gating) row("advisory", measured.assertion.advisory.value_or("its baseline says so"));
   if (decided.kind == outcome::regressed || decided.kind == outcome::inconclusive || decided.kind == outcome::error) {
+    row("trace", item.trace.empty() ? "" : item.trace + ", for ui.perfetto.dev");
     row("profile", profile_command(item));
     row("rerun", measured.rerun);
   }

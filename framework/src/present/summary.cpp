@@ -62,8 +62,9 @@ std::string headline_of(const gate_report& report) {
 std::string overall_line(const gate_report& report) {
   const auto all = overall_of(report.results);
   if (!all || all->measurements < 2) return "";
-  const auto line = formatted("Overall {} [{}, {}], and {} of {} measurements are slower.", change_text(all->change),
-                              change_text(all->low), change_text(all->high), all->slower, all->measurements);
+  const auto line = formatted("Overall {} [{}, {}], and {} of {} measurements are slower{}.", change_text(all->change),
+                              change_text(all->low), change_text(all->high), all->slower, all->measurements,
+                              all->too_noisy > 0 ? formatted("; {} more vary too much to count", all->too_noisy) : "");
   if (!all->by_card) return line + '\n';
   return formatted(
       "{} This card is new to the baselines, and could explain {}.\n", line,

@@ -109,3 +109,14 @@ def test_refresh_leaves_a_patch_of_new_and_changed_baselines(recorded, script):
 def test_refresh_fails_when_a_test_does(recorded, script):
     recorded.plan({"Sort.Keys": "time 100; fail", "Scan.Sum": STEADY})
     assert "refused" in script("refresh.sh", recorded.tool_path, "build", "baselines", status=1)
+
+
+def test_keep_adds_a_night_and_survives_one_without_results(recorded, script, tmp_path):
+    recorded.commit()
+    keep = ["keep.sh", recorded.tool_path, "build", tmp_path / "nights"]
+    script("gate.sh", "build")
+    assert "no step was looked for" in script(*keep, GITHUB_STEP_SUMMARY=tmp_path / "step.md")
+    assert "    Sort.Keys/hot" in (tmp_path / "step.md").read_text()
+    shutil.rmtree(recorded.tree / "cugate-summary")
+    assert "This night has no results" in script(*keep)
+    assert len(list((tmp_path / "nights").iterdir())) == 1

@@ -59,6 +59,15 @@ TEST(Overall, MoreMeasurementsDoNotAverageAnUnseenCardAway) {
   EXPECT_EQ(all.slower, 200U);
 }
 
+TEST(Overall, ANoisyMeasurementDoesNotSwampTheOthers) {
+  chance random;
+  auto items = made_up_suite{0.001, 0, "a", 1.01, 9}.draw(random);
+  items.push_back(made_up_suite{0.15, 0, "a", 1, 1}.draw(random).front());
+  const auto all = overall_of(items).value();
+  EXPECT_EQ(all.too_noisy, 1U);
+  EXPECT_GT(all.low, 0.005);
+}
+
 TEST(Overall, LeavesOutWhatIsAdvisoryOrAPartOfAnother) {
   chance random;
   auto items = made_up_suite{0.001, 0, "a", 1, 3}.draw(random);

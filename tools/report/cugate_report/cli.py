@@ -24,7 +24,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("results", nargs="+", type=Path, help="verdict JSON (cugate check --json), or a results folder")
+    add("results", nargs="*", type=Path, help="verdict JSON (cugate check --json), or a results folder")
     add("-o", "--output", required=True, type=Path, metavar="FILE", help="the HTML file to write")
     add("--history", type=Path, metavar="FILE", help="also plot this history (cugate history --json)")
     add("--charts", type=int, default=20, metavar="N", help="chart N measurements, sweeps and so on (default: 20)")
@@ -32,6 +32,8 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--format", choices=["png", "svg"], help="of the figures (default: png)")
     add("--version", action="version", version=f"%(prog)s {__version__}")
     options = parser.parse_intermixed_args(arguments)
+    if not options.results and not options.history:
+        parser.error("give verdict JSON, a results folder, or --history")
     if options.format and not options.figures:
         parser.error("--format needs --figures DIR")
     if options.charts < 0:

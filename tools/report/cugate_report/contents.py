@@ -7,7 +7,7 @@ from .charts.history import history_panels
 from .charts.measurement import measurement_panel
 from .charts.phases import phase_panels
 from .charts.sweeps import sweep_panels
-from .digest import flagged_first
+from .digest import flagged_first, stepped_together
 from .model import History
 from .reading.inputs import Gate
 
@@ -21,6 +21,7 @@ class Contents:
         self.phases = phase_panels(self.most_important)
         self.devices = device_panels(self.most_important)
         self.history = history_panels(history) if history else []
+        self.change_groups = stepped_together(history) if history else []
 
     def figures(self) -> list[tuple[str, Panel]]:
         """Each with its kind. Only measurements that fail or moved get one: matplotlib is slow."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar, get_args
 
-from .model import Measurement, Verdict
+from .model import ChangeGroup, ChangePoint, History, Measurement, Series, Verdict
 from .reading.inputs import Gate
 
 K = TypeVar("K", bound=Hashable)
@@ -33,6 +33,8 @@ def headline(gate: Gate) -> tuple[str, str]:
     """The gate's state as a keyword, and in words."""
     if not gate.holds:
         return "fails", "The gate fails"
+    if not gate.measurements and not gate.has_gate_verdict:
+        return "skipped", "History"
     if not any(each.comparison for each in gate.measurements):
         return "empty", "Nothing was compared"
     return "holds", "The gate holds" if gate.has_gate_verdict else "No measurement fails"
@@ -48,3 +50,16 @@ def culprits(measurements: list[Measurement]) -> list[list[Measurement]]:
     """The tests that fail or moved, each with its measurements that do."""
     standing_out = (each for each in flagged_first(measurements) if each.stands_out)
     return list(grouped(standing_out, lambda each: (each.device, each.target, each.test)).values())
+
+
+def stepped_together(history: History) -> list[tuple[ChangeGroup, list[tuple[Series, ChangePoint]]]]:
+    """Each group with its members, the newest first."""
+    points = {
+        (each.group, index): (series, each)
+        for index, series in enumerate(history.series)
+        for each in series.change_points
+    }
+    return [
+        (group, [points[number, index] for index in group.series if (number, index) in points])
+        for number, group in reversed(list(enumerate(history.change_groups)))
+    ]

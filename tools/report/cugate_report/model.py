@@ -90,11 +90,41 @@ class Kernel(BaseModel):
     registers: int
     shared_bytes: int
     local_bytes: int
+    range: Text = ""
+
+
+class ShortKernels(BaseModel):
+    """The lighter kernels of a large baseline, as rows."""
+
+    kernels: list[tuple[Text, int, Number, list[int], list[int], int, int, int, Text]]
+    range: Text = ""
+
+
+class Span(NamedTuple):
+    """A stretch of one traced call."""
+
+    kind: Text
+    range: Text
+    name: Text
+    lane: int
+    start_us: Number
+    end_us: Number
 
 
 class Profile(BaseModel):
     kernels: list[Kernel]
+    short_kernels: list[ShortKernels] = []
     calls: dict[Text, Number] = {}
+    spans: list[Span] = []
+
+    @property
+    def all_kernels(self) -> list[Kernel]:
+        short = [
+            Kernel.model_validate(dict(zip(Kernel.model_fields, (*row[:8], group.range), strict=True)))
+            for group in self.short_kernels
+            for row in group.kernels
+        ]
+        return self.kernels + short
 
 
 class Description(BaseModel):
@@ -170,6 +200,15 @@ class Cause(BaseModel):
     line: int = 0
 
 
+class AccountRow(BaseModel):
+    kind: Text
+    name: Text
+    before_us: Number
+    now_us: Number
+    range: Text = ""
+    guilty: StrictBool = False
+
+
 class ClassRow(BaseModel):
     title: Text
     before: Text
@@ -198,6 +237,9 @@ class Measurement(Named, Description):
     where: list[Text] = []
     causes: list[Cause] = []
     edited: list[EditedLines] = []
+    account: list[AccountRow] = []
+    guilty_spans: list[Span] = []
+    trace: Text = ""
     classes: list[ClassRow] = []
     differences: list[Text] = []
     notes: list[Text] = []
@@ -240,12 +282,23 @@ class Measurement(Named, Description):
         return self.fails or self.verdict in ("regressed", "improved")
 
 
+class Overall(BaseModel):
+    change_percent: Number
+    low_percent: Number
+    high_percent: Number
+    measurements: int
+    slower: int
+    too_noisy: int = 0
+    card_percent: Number | None = None
+
+
 class Verdicts(BaseModel):
     holds: StrictBool
     results: list[Measurement]
     strict: StrictBool = False
     problems: list[Text] = []
     baseline_changes: list[Text] = []
+    overall: Overall | None = None
 
 
 class Step(Level):
@@ -259,12 +312,36 @@ class KeptResult(Level):
     date: Date | None = None
 
 
+class ChangePoint(BaseModel):
+    commit: Text
+    before: Number = Field(validation_alias=_either("reference_us", "reference"))
+    after: Number = Field(validation_alias=_either("now_us", "now"))
+    first_result: int
+    group: int
+    date: Date | None = None
+    change_percent: Number | None = None
+
+
+class ChangeGroup(BaseModel):
+    device: Text
+    commit: Text
+    good: Text
+    bad: Text
+    series: list[int]
+    date: Date | None = None
+    commits: int | None = None
+    differences: list[Text] = []
+    bisect: Text = ""
+
+
 class Series(Named):
     drift_percent: Number | None = None
     steps: list[Step] = []
     results: list[KeptResult] = []
+    change_points: list[ChangePoint] = []
 
 
 class History(BaseModel):
     series: list[Series] = []
+    change_groups: list[ChangeGroup] = []
     since: Text = ""

@@ -19,12 +19,14 @@ class KernelRow(NamedTuple):
     status: str
     time: str
     cells: list[Cell]
+    range: str
 
 
+MOST_KERNELS = 20
 KERNEL_COLUMNS: dict[str, Callable[[Kernel], str]] = {
     "Launches": lambda kernel: str(kernel.launches),
-    "Grid": lambda kernel: "x".join(map(str, kernel.grid)),
-    "Block": lambda kernel: "x".join(map(str, kernel.block)),
+    "Grid": lambda kernel: "x".join(map(str, [*kernel.grid, 1, 1][:3])),
+    "Block": lambda kernel: "x".join(map(str, [*kernel.block, 1, 1][:3])),
     "Registers": lambda kernel: str(kernel.registers),
     "Shared B": lambda kernel: str(kernel.shared_bytes),
     "Local B": lambda kernel: str(kernel.local_bytes),
@@ -35,24 +37,31 @@ def _cell(before: str, now: str) -> Cell:
     return Cell(now, before if before != now else None)
 
 
-def _kernels(described: Description | None) -> dict[tuple[str, int], Kernel]:
-    """By name, and by place among those of that name."""
-    named = grouped(described.profile.kernels if described and described.profile else [], lambda each: each.name)
-    return {(name, index): each for name, kernels in named.items() for index, each in enumerate(kernels)}
+def _kernels(described: Description | None, by_range: bool) -> dict[tuple[str, str, int], Kernel]:
+    """By range and name, and by place among those that share both."""
+    all_kernels = described.profile.all_kernels if described and described.profile else []
+    named = grouped(all_kernels, lambda each: (each.range if by_range else "", each.name))
+    return {(*name, index): each for name, kernels in named.items() for index, each in enumerate(kernels)}
 
 
 def kernel_rows(measurement: Measurement) -> list[KernelRow]:
     """Empty if this run took no profile: the baseline's alone would read as today's."""
     if measurement.profile is None:
         return []
-    before, now = _kernels(measurement.baseline), _kernels(measurement)
+    sides = measurement.baseline, measurement
+    by_range = all(any(each.range for each in _kernels(side, True).values()) for side in sides)
+    before, now = (_kernels(side, by_range) for side in sides)
     comparable = measurement.baseline is not None and measurement.baseline.profile is not None
     rows = []
-    for key, kernel in (before | now).items():
+    listed = list((before | now).items())
+    if len(listed) > MOST_KERNELS:
+        times = [{key: each.time_us for key, each in side.items()} for side in (before, now)]
+        listed.sort(key=lambda item: -abs(times[1].get(item[0], 0) - times[0].get(item[0], 0)))
+    for key, kernel in listed:
         status = "no longer launched" if key not in now else "new" if comparable and key not in before else ""
         time = " → ".join(text.duration(side[key].time_us) for side in (before, now) if key in side)
         cells = [_cell(read(before.get(key, kernel)), read(kernel)) for read in KERNEL_COLUMNS.values()]
-        rows.append(KernelRow(kernel.name, status, time, cells))
+        rows.append(KernelRow(kernel.name, status, time, cells, kernel.range))
     return rows
 
 

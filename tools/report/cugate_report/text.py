@@ -2,7 +2,7 @@
 
 import math
 
-from .model import AxisValue, Comparison, Identity, Throughput
+from .model import AxisValue, Comparison, Identity, Overall, Throughput
 
 Unit = tuple[float, str]
 
@@ -47,6 +47,10 @@ def duration(us: float) -> str:
     return amount(us, "us")
 
 
+def growth(us: float) -> str:
+    return f"{'+' if us > 0 else ''}{duration(us)}"
+
+
 def rate(per_second: float, of: str) -> str:
     return _in_unit(per_second, rate_unit(per_second, of))
 
@@ -65,7 +69,7 @@ def change(value: float) -> str:
     return f"{value:+.{2 if abs(value) < 1 else 1}f}%"
 
 
-def interval(numbers: Comparison) -> str:
+def interval(numbers: Comparison | Overall) -> str:
     if numbers.low_percent is None or numbers.high_percent is None or numbers.low_percent == numbers.high_percent:
         return ""
     return f"[{change(numbers.low_percent)}, {change(numbers.high_percent)}]"

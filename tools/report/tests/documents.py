@@ -8,6 +8,7 @@ Json = dict[str, Any]
 
 H100 = "NVIDIA H100 80GB HBM3"
 H200 = "NVIDIA H200"
+OVERALL = {"change_percent": 1.2, "low_percent": 0.5, "high_percent": 1.9, "measurements": 300, "slower": 290}
 
 
 def run(time_us: float, name: str = "r1", **more: Any) -> Json:
@@ -98,15 +99,18 @@ def history(*all_series: Json, **more: Any) -> Json:
 def every_feature(word: str = "word") -> tuple[Json, Json]:
     """Verdicts and a history that reach every part of the report, with `word` wherever a user's text can be."""
     described = {"commit": word, "setup": {word: word}, "work": {word: 5}, "software": {word: word}}
-    profile = {"kernels": [kernel(word)], "calls": {word: 1}}
+    spans = [[kind, word, word, 0, 0, 50] for kind in ("range", "kernel", "host_code")]
+    profile = {"kernels": [kernel(word, range=word)], "calls": {word: 1}, "spans": spans}
     cards = [{"card": word, "times_us": [99, 101], "clock_mhz": 1980, "host_us": 3}]
     judged = {"kind": word, "name": word, "unit": word, "verdict": "regressed", "gating": True}
     rich: Json = described | {
-        **dict.fromkeys(["reason", "rerun", "accept", "file", "label", "target", "device"], word),
+        **dict.fromkeys(["reason", "rerun", "accept", "trace", "file", "label", "target", "device"], word),
         **{key: [word] for key in ("differences", "notes", "warnings", "where")},
         "edited": [{"file": word, "line": 3, "last_line": 5}],
         "causes": [{"kind": word, "kernel": word, "text": "cause", "file": word}, {"kind": word, "text": word}],
         "quantities": [judged | {"comparison": {"reference": 1, "now": 2, "change_percent": 100}}],
+        "account": [{"kind": word, "range": word, "name": word, "before_us": 1, "now_us": 2, "guilty": True}],
+        "guilty_spans": spans[1:],
         "line": 7,
         "cost_s": 0.5,
         "assertion": {"advisory": word},
@@ -129,9 +133,16 @@ def every_feature(word: str = "word") -> tuple[Json, Json]:
         unmeasured("Broken", "error", word),
     ]
     steps = [step(1, 100, reason=word, commit=word), step(2, 110, change_percent=10, reason=word)]
-    kept = [{"source": word, "time_us": 105}]
-    past = history(series(word, steps, device=word, drift_percent=10, results=kept), since=word)
-    return verdicts(*results, problems=[word], baseline_changes=[word]), past
+    kept = [{"source": word, "time_us": 105}] * 2
+    point = {"commit": word, "reference_us": 100, "now_us": 105, "first_result": 1, "group": 0}
+    group = dict.fromkeys(["device", "commit", "bad", "bisect"], word) | {
+        "good": "",
+        "differences": [word],
+        "series": [0],
+    }
+    stepped = series(word, steps, device=word, drift_percent=10, results=kept, change_points=[point])
+    past = history(stepped, since=word, change_groups=[group])
+    return verdicts(*results, problems=[word], baseline_changes=[word], overall=OVERALL), past
 
 
 def saved(document: object, path: Path) -> Path:

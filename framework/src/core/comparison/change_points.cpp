@@ -50,13 +50,16 @@ variance spread_among(const std::vector<double>& values) {
 measured_step within_cards(const scores_by_side& cards, const variance& process) {
   double weights = 0;
   double sum = 0;
+  double own_variances = 0;  // a noisy card must not borrow the steadiness of the others
   for (const auto& [card, sides] : cards) {
     if (sides[0].empty() || sides[1].empty()) continue;
     const double weight = 1 / (1 / count_of(sides[0]) + 1 / count_of(sides[1]));
     weights += weight;
+    own_variances += weight * pooled(spread_among(sides[0]), spread_among(sides[1])).value;
     sum += weight * (mean(sides[1]) - mean(sides[0]));
   }
-  return weights > 0 ? tested(sum / weights, {process.value / weights, process.df}) : measured_step{};
+  if (weights == 0) return {};
+  return tested(sum / weights, {std::max(process.value, own_variances / weights) / weights, process.df});
 }
 
 // Otherwise a card counts once, however many nights it served, since all of them share its offset.

@@ -10,6 +10,12 @@
 namespace cugate::core {
 namespace {
 
+// Three pinned copies among 31 kernels would widen the interval from 1% to 4%.
+constexpr double most_usual_margins = 4;
+constexpr double always_counted_margin = 0.02;
+
+double margin_of(const comparison& time) { return std::log1p(time.high) - std::log1p(time.change); }
+
 // Where the host's share of a call is not gated, the device's time stands for it.
 const comparison* time_that_counts(const judged& item) {
   const auto& decided = item.verdict;
@@ -59,6 +65,13 @@ double correlation_in(const std::vector<const baseline_entry*>& baselines) {
 }  // namespace
 
 std::optional<overall_change> overall_of(const std::vector<judged>& items) {
+  std::vector<double> margins;
+  for (const auto& item : items) {
+    if (const auto* time = time_that_counts(item)) margins.push_back(margin_of(*time));
+  }
+  if (margins.empty()) return std::nullopt;
+  const double widest = std::max(always_counted_margin, most_usual_margins * median(margins));
+
   overall_change found;
   std::vector<const baseline_entry*> baselines;
   double shifts = 0;
@@ -69,17 +82,18 @@ std::optional<overall_change> overall_of(const std::vector<judged>& items) {
   for (const auto& item : items) {
     const auto* time = time_that_counts(item);
     if (time == nullptr) continue;
+    const double margin = margin_of(*time);
+    found.too_noisy += margin > widest ? 1 : 0;
+    if (margin > widest) continue;
     baselines.push_back(&*item.baseline);
     found.slower += time->change > 0 ? 1 : 0;
     shifts += std::log1p(time->change);
-    const double margin = std::log1p(time->high) - std::log1p(time->change);
     const double of_card = margin * std::sqrt(time->card_share);
     of_cards += of_card;
     of_new_cards += time->on_new_card ? of_card : 0;
     of_processes += margin * std::sqrt(1 - time->card_share);
     squares += margin * margin * (1 - time->card_share);
   }
-  if (baselines.empty()) return std::nullopt;
   found.measurements = baselines.size();
   const auto count = static_cast<double>(baselines.size());
   if (of_new_cards > 0) {

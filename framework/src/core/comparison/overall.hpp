@@ -13,6 +13,7 @@ namespace cugate::core {
 struct overall_change {
   std::size_t measurements = 0;
   std::size_t slower = 0;
+  std::size_t too_noisy = 0;  // left out, since their intervals would swamp the others'
   double change = 0;
   double low = 0;  // one-sided 95% bounds
   double high = 0;

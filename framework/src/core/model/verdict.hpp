@@ -91,6 +91,7 @@ struct judged {
   std::string accept;            // a command, where accepting makes sense
   std::string accept_passing{};  // of a kernel: the command for all of its check that do not fail
   std::string record_new{};  // without a baseline: the command that records the new tests which a further -R chooses
+  std::string trace{};       // the file that holds one call of a failure, for Perfetto
 };
 
 /// A whole run of the gate.

@@ -72,6 +72,7 @@ std::vector<judged> judge_stored(const build_tree& tree, const settings& given) 
   for (auto& measured : read_results({tree.location.results()}, given)) {
     const auto& owner = tree.target_named(measured.id.target + (measured.id.is_kernel() ? kernel_test : ""));
     commands.offer_baseline(items.emplace_back(baselines.judge(owner.baselines, std::move(measured))), owner);
+    items.back().trace = trace_path(tree.location.results(), items.back());
   }
   return items;
 }

@@ -4,6 +4,7 @@
 
 #include "core/comparison/judge.hpp"
 #include "drive/project/kernel_targets.hpp"
+#include "io/formats/result_file.hpp"
 #include "support/cpu.hpp"
 #include "support/text.hpp"
 
@@ -176,6 +177,7 @@ case_verdicts gate::conclude(const case_result& ended, std::vector<judged> items
   for (auto& item : items) {
     item.result.seconds = ended.seconds;
     item.result.rerun = rerun;
+    item.trace = trace_path(tree_.location.results(), item);
     commands_.offer_baseline(item, target_);
     edits_.add_to(item);
   }

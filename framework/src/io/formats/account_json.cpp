@@ -155,10 +155,12 @@ void write_parts(json& object, const profile& seen, bool for_baseline) {
   }
   if (for_baseline || seen.spans.empty()) return;
   auto& spans = object["spans"];
-  for (const auto& one : seen.spans) {
-    spans.push_back(json::array({name_of(one.kind), one.range, one.name, one.lane, to_the_nanosecond(one.start_us),
-                                 to_the_nanosecond(one.end_us)}));
-  }
+  for (const auto& one : seen.spans) spans.push_back(json_of(one));
+}
+
+json json_of(const span& one) {
+  return json::array({name_of(one.kind), one.range, one.name, one.lane, to_the_nanosecond(one.start_us),
+                      to_the_nanosecond(one.end_us)});
 }
 
 void read_parts(const field& object, profile& seen) {

@@ -10,6 +10,7 @@ namespace cugate::core {
 void write_parts(json& object, const profile& seen, bool for_baseline);
 void read_parts(const field& object, profile& seen);
 
+json json_of(const span& one);
 json json_of(const account_row& row);
 
 }  // namespace cugate::core

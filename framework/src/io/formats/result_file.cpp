@@ -8,11 +8,13 @@
 #include "core/comparison/kernel_rules.hpp"
 #include "core/comparison/overall.hpp"
 #include "core/comparison/ranking.hpp"
+#include "core/explanation/guilty_spans.hpp"
 #include "core/statistics/summary.hpp"
 #include "core/statistics/throughput.hpp"
 #include "io/formats/account_json.hpp"
 #include "io/formats/kernel_lines.hpp"
 #include "io/formats/model_json.hpp"
+#include "io/formats/perfetto_trace.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -99,6 +101,7 @@ json json_of(const overall_change& all) {
                  {"high_percent", percent(all.high)},
                  {"measurements", all.measurements},
                  {"slower", all.slower}};
+  if (all.too_noisy > 0) object["too_noisy"] = all.too_noisy;
   if (all.by_card) object["card_percent"] = percent(*all.by_card);
   return object;
 }
@@ -122,6 +125,9 @@ void write_verdict(json& object, const judged& item) {
   for (const auto& numbers : decided.others) object["quantities"].push_back(json_of_other(numbers));
   put(object, "where", decided.where);
   for (const auto& row : decided.account) object["account"].push_back(json_of(row));
+  if (const auto& seen = item.result.profile; seen && !decided.account.empty()) {
+    for (const auto& one : guilty_spans(seen->spans, decided.account)) object["guilty_spans"].push_back(json_of(one));
+  }
   for (const auto& found : decided.causes) {
     auto& written =
         object["causes"].emplace_back(json{{"kind", found.kind}, {"kernel", found.kernel}, {"text", found.text}});
@@ -135,6 +141,7 @@ void write_verdict(json& object, const judged& item) {
   put(object, "notes", notes);
   put(object, "rerun", item.result.rerun);
   put(object, "accept", item.accept);
+  put(object, "trace", item.trace);
 }
 
 // In the order of warning_code.
@@ -260,7 +267,12 @@ fs::path result_path(const fs::path& results, const result& measured) {
   return test_case_folder(results, id.target, measured.test_case) / (stem + ".json");
 }
 
+std::string trace_path(const fs::path& results, const judged& item) {
+  return leaves_a_trace(item) ? result_path(results, item.result).replace_extension(trace_extension) : fs::path();
+}
+
 void write_result(const fs::path& results, const judged& item) {
+  if (leaves_a_trace(item)) write_trace(trace_path(results, item), item);
   write_file(result_path(results, item.result), readable_json(document_of(item)));
 }
 

@@ -15,6 +15,9 @@ class field;
 fs::path test_case_folder(const fs::path& results, const std::string& target, const std::string& test_case);
 fs::path result_path(const fs::path& results, const result& measured);
 
+/// Beside the result, if it leaves a trace, and otherwise empty.
+std::string trace_path(const fs::path& results, const judged& item);
+/// With that trace.
 void write_result(const fs::path& results, const judged& item);
 void write_verdicts(const fs::path& path, const gate_report& report);
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from .. import __version__, digest, tables, text
+from .. import __version__, digest, tables, text, timeline
+from ..account import account_lines
 from ..charts import styles
 from ..charts.changes import change_axis, change_marks
 from ..charts.chart import Axis, row_middle
@@ -55,6 +56,7 @@ def write_page(contents: Contents, path: Path, most_charted: int) -> None:
     templates = Environment(loader=FunctionLoader(_template), autoescape=True, undefined=StrictUndefined)
     templates.globals.update(text=text, tables=tables, styles=styles, pictures=pictures)
     templates.globals.update(runs_chart=runs_chart, measurement_panel=measurement_panel)
+    templates.globals.update(account_lines=account_lines, timeline=timeline)
     with settings(font_size=11):
         strips = pictures.strips([change_marks(each, axis) for each in measurements], axis, _ONE_ROW, 320, 20)
         page = templates.get_template("page.html").render(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from ..model import History, Measurement, Text, Verdicts
+from ..model import History, Measurement, Overall, Text, Verdicts
 from ..progress import tracked
 from .json_file import InputError, read_json
 from .validation import validated
@@ -31,6 +31,7 @@ class Gate:
     strict: bool = False
     problems: list[str] = field(default_factory=list)
     baseline_changes: list[str] = field(default_factory=list)
+    overall: dict[str, Overall] = field(default_factory=dict)  # of each file, by its devices
     has_gate_verdict: bool = False  # single results say nothing about the run as a whole
 
 
@@ -85,6 +86,9 @@ def read_gate(paths: Iterable[Path]) -> Gate:
         gate.strict |= verdicts.strict
         gate.problems = list(dict.fromkeys(gate.problems + verdicts.problems))
         gate.baseline_changes = list(dict.fromkeys(gate.baseline_changes + verdicts.baseline_changes))
+        if verdicts.overall and verdicts.overall.measurements > 1 and verdicts.overall not in gate.overall.values():
+            devices = ", ".join(sorted({each.device for each in verdicts.results if each.runs}))
+            gate.overall[f"{devices} ({path})" if devices in gate.overall else devices] = verdicts.overall
         gate.has_gate_verdict = True
     gate.measurements = _without_repeats(_by_rank(gate.measurements))
     gate.holds &= not any(each.fails for each in gate.measurements)
