@@ -16,6 +16,9 @@ class InputError(RuntimeError):
 def measure(how: str, on_gpu: bool, body: Callable[[], object], options: dict[str, object], facts: Facts, /) -> None:
     """Takes a run, and leaves it for the end of the test."""
 
+def name_lines_in_python(libraries: set[str], /) -> None:
+    """From now on, and never in these packages."""
+
 def why_no_gpu() -> str | None:
     """Raises Error if there is one that cugate cannot use."""
 

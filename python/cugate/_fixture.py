@@ -42,6 +42,7 @@ class Options(TypedDict, total=False):
     host_limit: tuple[float, float]
     advisory: str
     each_kernel: bool
+    each_range: bool
     label: str
 
 

@@ -22,6 +22,9 @@ core::chosen_test test_from(nb::handle described);
 /// Null if this build has no CUDA.
 detail::gpu_services* gpu_services();
 
+/// From now on. Frames of the packages `libraries` are never named.
+void name_lines_in_python(const core::name_set& libraries);
+
 void bind_measuring(nb::module_& module);
 void bind_roles(nb::module_& module);
 void bind_suite(nb::module_& module);

@@ -81,6 +81,7 @@ detail::series_handle judged_as(detail::series_handle taken, const nb::dict& opt
     taken = with_host_limit(taken, limit->first, seconds(limit->second));
   if (const auto why = option<std::string>(options, "advisory")) taken = with_advisory(taken, *why);
   if (option<bool>(options, "each_kernel") == true) taken = with_each_kernel(taken);
+  if (option<bool>(options, "each_range") == true) taken = with_each_range(taken);
   if (const auto label = option<std::string>(options, "label")) taken = with_label(taken, *label, names_cache);
   return taken;
 }

@@ -24,6 +24,7 @@ NB_MODULE(_engine, module) {
   nb::set_leak_warnings(false);  // a worker's objects last as long as its process
   const nb::exception<cugate::error> error(module, "Error", PyExc_RuntimeError);
   const nb::exception<cugate::core::input_error> input_error(module, "InputError", PyExc_RuntimeError);
+  module.def("name_lines_in_python", &name_lines_in_python);
   bind_measuring(module);
   bind_roles(module);
   bind_suite(module);
