@@ -48,7 +48,10 @@ class file_tally {
 
 std::uint32_t conditions_of(const result& measured, std::vector<description>& known) {
   const auto same = std::find_if(known.rbegin(), known.rend(), [&measured](const description& met) {
-    return met.software.versions == measured.software.versions && incomparable_differences(met, measured).empty();
+    if (met.software.versions != measured.software.versions) return false;
+    const bool is_equal = met.headline == measured.headline && words_of(met.setup) == words_of(measured.setup) &&
+                          amounts_of(met.work) == amounts_of(measured.work);  // which is far quicker to tell
+    return is_equal || incomparable_differences(met, measured).empty();
   });
   if (same != known.rend()) return static_cast<std::uint32_t>(known.rend() - same - 1);
   auto& met = known.emplace_back();

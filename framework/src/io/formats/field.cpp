@@ -8,6 +8,17 @@
 #include "support/text.hpp"
 
 namespace cugate::core {
+namespace {
+
+// In one allocation, since every value that is read gets one.
+std::string place_of(const std::string& object, std::string_view key) {
+  std::string place;
+  place.reserve(object.size() + 2 + key.size());
+  place.append(object).append(": ").append(key);
+  return place;
+}
+
+}  // namespace
 
 void field::fail(std::string_view problem) const { throw input_error(formatted("{}: {}", place_, problem)); }
 
@@ -17,11 +28,11 @@ void field::require(bool holds, std::string_view expected) const {
 
 std::optional<field> field::find(const char* key) const {
   require(value_->is_object(), "an object");
-  for (auto part = value_->begin(); part != value_->end(); ++part) {
-    if (strcasecmp(part.key().c_str(), key) != 0) continue;
-    if (part.key() == key)
-      return part->is_null() ? std::nullopt : std::optional(field(*part, formatted("{}: {}", place_, key)));
-    if (!value_->contains(key)) fail(formatted("write the key \"{}\" as \"{}\"", part.key(), key));
+  const std::string_view wanted = key;
+  for (const auto& [name, part] : value_->get_ref<const json::object_t&>()) {
+    if (name.size() != wanted.size() || strcasecmp(name.c_str(), key) != 0) continue;
+    if (name == wanted) return part.is_null() ? std::nullopt : std::optional(field(part, place_of(place_, wanted)));
+    if (!value_->contains(key)) fail(formatted("write the key \"{}\" as \"{}\"", name, key));
   }
   return std::nullopt;
 }
@@ -44,7 +55,7 @@ std::vector<std::pair<std::string, field>> field::members() const {
   require(value_->is_object(), "an object");
   std::vector<std::pair<std::string, field>> parts;
   for (auto part = value_->begin(); part != value_->end(); ++part) {
-    parts.emplace_back(part.key(), field(*part, formatted("{}: {}", place_, part.key())));
+    parts.emplace_back(part.key(), field(*part, place_of(place_, part.key())));
   }
   return parts;
 }

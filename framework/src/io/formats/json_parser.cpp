@@ -36,7 +36,9 @@ class builder final : public json::json_sax_t {
       if (!parsed.repeated_key) parsed.repeated_key = name;
       name += repeated_key_suffix;
     }
-    slot_ = &object[name];
+    auto& members = object.get_ref<json::object_t&>();
+    if (members.size() == members.capacity()) make_room(members);
+    slot_ = &members.emplace_back(std::move(name), json()).second;
     return true;
   }
 
@@ -53,6 +55,14 @@ class builder final : public json::json_sax_t {
   }
 
  private:
+  // A member's key is const, so the vector would grow by copying each member's whole tree.
+  static void make_room(json::object_t& members) {
+    json::object_t larger;
+    larger.reserve(4 + 3 * members.size());
+    for (auto& [name, value] : members) larger.emplace_back(name, std::move(value));
+    members.swap(larger);
+  }
+
   [[noreturn]] void refuse(const std::string& why) const { throw input_error(formatted("{}: {}", source_, why)); }
 
   bool add(json value) {
