@@ -31,9 +31,9 @@ track track_of(const span& one) {
   return {host_group, one.lane == 0 ? "calls of CUDA" : formatted("calls of CUDA, thread {}", one.lane)};
 }
 
-class trace_writer {
+class event_writer {
  public:
-  trace_writer(std::ostream& out, double origin_us) : out_(out), origin_us_(origin_us) {}
+  event_writer(std::ostream& out, double origin_us) : out_(out), origin_us_(origin_us) {}
 
   void name_group(track_group group, const std::string& title) {
     write({{"ph", "M"}, {"name", "process_name"}, {"pid", group}, {"args", {{"name", title}}}});
@@ -97,7 +97,7 @@ void write_trace(const fs::path& path, const judged& item) {
   for (const auto& one : guilty) tracks[{guilty_group, "guilty"}].push_back(&one);
   write_file(path, [&](std::ostream& out) {
     out << R"({"traceEvents":[)";
-    trace_writer writer(out, origin_us);
+    event_writer writer(out, origin_us);
     if (!guilty.empty()) writer.name_group(guilty_group, "Where " + item.result.name + " became slower");
     writer.name_group(host_group, "Host");
     writer.name_group(device_group, item.result.device);
