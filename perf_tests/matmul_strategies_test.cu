@@ -107,18 +107,7 @@ TEST_P(MatmulStrategies, HostToHost) {
           .bytes_written(c.host.size() * sizeof(float))
           .max_time(std::chrono::milliseconds(10));
 
-  const auto taken = cugate::cold(multiply);
-  constexpr const char* why = "depends on the host's bus and CPU, which differ by 27% and more between machines";
-  if (way.transfer == transfer::copy) {
-    // The kernel reads device memory only, so its own time gates. Its phase includes a launch from a host that has just
-    // been waiting.
-    EXPECT_NO_REGRESSION(taken.phase("kernel").tolerance(cugate::percent(10)).tolerance(std::chrono::microseconds(20)));
-    EXPECT_NO_REGRESSION(taken.without_phase("kernel").advisory(why).each_kernel().tolerance(cugate::percent(5)));
-  } else if (way.transfer == transfer::prefetch) {
-    EXPECT_NO_REGRESSION(taken.advisory(why).each_kernel().tolerance(cugate::percent(5)));
-  } else {
-    EXPECT_NO_REGRESSION(taken.advisory(why));
-  }
+  EXPECT_NO_REGRESSION(cugate::cold(multiply));
   EXPECT_EQ(total, 2.0 * n * n * n);
 }
 

@@ -160,6 +160,6 @@ TEST(HostToDevice, Pinned) {
         CUGATE_CUDA_CALL(cudaMemcpyAsync(raw(output), raw(input), 16 * MiB, cudaMemcpyHostToDevice, on.stream()));
       }).bytes_written(16 * MiB);
 
-  EXPECT_NO_REGRESSION(cugate::measure(copy).advisory("differs by up to 27% between machines with the same card"));
+  EXPECT_NO_REGRESSION(cugate::measure(copy));
   EXPECT_EQ(thrust::reduce(output.begin(), output.end(), 0.0), static_cast<double>(output.size()));
 }

@@ -85,10 +85,8 @@ TEST_P(TwoStreams, AddAndSubtract) {
                         .bytes_read(4 * bytes)
                         .bytes_written(2 * bytes);
 
-  constexpr const char* why = "bound by transfers, which differ by 27% and more between machines with the same card";
-  EXPECT_NO_REGRESSION(
-      cugate::cold(both).label("events").advisory(why).each_kernel().tolerance(std::chrono::microseconds(2)));
-  EXPECT_NO_REGRESSION(cugate::cold(both.method(cugate::method::wall_clock)).label("wall_clock").advisory(why));
+  EXPECT_NO_REGRESSION(cugate::cold(both).label("events").each_kernel().tolerance(std::chrono::microseconds(2)));
+  EXPECT_NO_REGRESSION(cugate::cold(both.method(cugate::method::wall_clock)).label("wall_clock"));
   EXPECT_TRUE(adding.gave(8));
   EXPECT_TRUE(subtracting.gave(2));
 }

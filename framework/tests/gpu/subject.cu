@@ -38,6 +38,13 @@ __global__ void strided(const float* in, float* out) {
 
 __global__ void store(int* target) { *target = 1; }
 
+__global__ void increment(char* bytes) { ++bytes[std::size_t{blockIdx.x} * blockDim.x + threadIdx.x]; }
+
+auto bytes_in(cugate::memory kind, std::size_t count) {
+  using allocator = cugate::detail::memory_allocator<char>;
+  return std::vector<char, allocator>(count, allocator(kind));
+}
+
 void plain_body(launch& on) {
   keep_cpu_for(knob("HOST_US"));
   spin(knob("SPIN_US", 100), on.stream());
@@ -100,8 +107,7 @@ TEST(Subject, GraphLoop) {
 
 TEST(Subject, Migration) {
   const auto bytes = static_cast<std::size_t>(16 * knob("WORK", 1)) << 20;
-  std::vector<char, cugate::detail::memory_allocator<char>> managed(
-      bytes, cugate::detail::memory_allocator<char>(cugate::memory::managed));
+  auto managed = bytes_in(cugate::memory::managed, bytes);
   const auto there_and_back = cugate::workload([&](launch& on) {
     cugate::detail::prefetch(managed.data(), bytes, true, on.stream());
     spin(10, on.stream());
@@ -112,14 +118,55 @@ TEST(Subject, Migration) {
 
 TEST(Subject, CopyBesideTheTimer) {
   const auto bytes = static_cast<std::size_t>(8 * knob("WORK", 1)) << 20;
-  const std::vector<char, cugate::detail::memory_allocator<char>> pinned(
-      bytes, cugate::detail::memory_allocator<char>(cugate::memory::pinned));
+  const auto pinned = bytes_in(cugate::memory::pinned, bytes);
   const auto block = cugate::core::make_device_block(bytes);
   const auto own = private_stream();
   EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
     CUGATE_CUDA_CALL(cudaMemcpyAsync(block.get(), pinned.data(), bytes, cudaMemcpyDefault, own.get()));
     CUGATE_CUDA_CALL(cudaStreamSynchronize(own.get()));
     spin(400, on.stream());
+  }));
+}
+
+TEST(Transfers, Upload) {
+  const auto from = bytes_in(knob("MISTAKE") != 0 ? cugate::memory::pageable : cugate::memory::pinned, 8 << 20);
+  const auto to = cugate::core::make_device_block(from.size());
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
+    CUGATE_CUDA_CALL(cudaMemcpyAsync(to.get(), from.data(), from.size(), cudaMemcpyDefault, on.stream()));
+  }));
+}
+
+TEST(Transfers, Prefetch) {
+  auto managed = bytes_in(cugate::memory::managed, 4 << 20);
+  const auto work = cugate::workload([&](launch& on) {
+    if (knob("MISTAKE") == 0) cugate::detail::prefetch(managed.data(), managed.size(), true, on.stream());
+    increment<<<static_cast<unsigned>(managed.size() / 256), 256, 0, on.stream()>>>(managed.data());
+  });
+  EXPECT_NO_REGRESSION(cugate::cold(work.reset([&] { std::fill(managed.begin(), managed.end(), 0); })));
+}
+
+// The second upload runs beside the first kernel.
+TEST(Transfers, Overlap) {
+  const auto from = bytes_in(cugate::memory::pinned, 8 << 20);
+  const auto to = cugate::core::make_device_block(from.size());
+  const auto second = private_stream();
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
+    on.fork(second.get());
+    for (auto* stream : {on.stream(), knob("MISTAKE") != 0 ? on.stream() : second.get()}) {
+      CUGATE_CUDA_CALL(cudaMemcpyAsync(to.get(), from.data(), from.size(), cudaMemcpyDefault, stream));
+      spin(80, stream);
+    }
+    on.join(second.get());
+  }));
+}
+
+// The call is 5% slower, which a bus could be too.
+TEST(Transfers, KernelAfterAnUpload) {
+  const auto from = bytes_in(cugate::memory::pinned, 8 << 20);
+  const auto to = cugate::core::make_device_block(from.size());
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
+    CUGATE_CUDA_CALL(cudaMemcpyAsync(to.get(), from.data(), from.size(), cudaMemcpyDefault, on.stream()));
+    spin(knob("MISTAKE") != 0 ? 114 : 100, on.stream());
   }));
 }
 

@@ -158,6 +158,19 @@ def test_device_work_that_a_trace_or_the_timer_misses_fails_when_it_grows(fresh,
     assert set(fresh.verdicts().values()) == {"regressed"}
 
 
+def test_transfers_gate_by_default(fresh):
+    fresh.run("Transfers.*", CUGATE_STRICT=1)
+    assert fresh.accept().returncode == 0
+    assert fresh.run("Transfers.*", CUGATE_STRICT=1) == 0
+    assert fresh.run("Transfers.*", MISTAKE=1) == 1
+    assert set(fresh.verdicts().values()) == {"regressed"}
+    reasons = {name.removeprefix("Transfers."): result["reason"] for name, result in fresh.results().items()}
+    assert "went from pinned memory to pageable" in reasons["Upload/cold"]
+    assert "it prefetches 0 B" in reasons["Prefetch/cold"]
+    assert "overlap saves 0%" in reasons["Overlap/cold"]
+    assert reasons["KernelAfterAnUpload/cold"].startswith("compute time")
+
+
 @pytest.mark.parametrize("body", ["UsesUpItsInput", "AllocatesAndUsesUpItsInput"])
 def test_body_that_waits_or_allocates_and_uses_up_its_input_is_pointed_to_reset(fresh, body):
     fresh.run(body, CUGATE_STRICT=1)

@@ -76,6 +76,19 @@ TEST_F(GpuTiming, ABodyThatSynchronisesIsTimedWholeBesideTheHostsReferences) {
   EXPECT_EQ(seen.of_phases.at("phase"), of_phase);
 }
 
+TEST_F(GpuTiming, ABodyWithTransfersGetsTheirReferencesAndItsPrefetchWhatIsLeftOfItsTime) {
+  const auto way = route{crossing::prefetched}.name();
+  time_split split{20};
+  split.transfers = {{{quantity_kind::transfer_time, way}, 2000}, {{quantity_kind::transfer_bytes, way}, 4 << 20}};
+  gpu.traced.splits = {{"", {split}}};
+  gpu.others_load = 0.25;
+  const auto seen = cold([&] { gpu.kernel(220); });
+  EXPECT_EQ(gpu.references_read, 1);
+  EXPECT_EQ(value(seen, {quantity_kind::bus_reference, way}), 100);
+  EXPECT_EQ(value(seen, {quantity_kind::transfer_time, way}), 200);
+  EXPECT_EQ(value(seen, quantity_kind::host_load), 0.25);
+}
+
 TEST_F(GpuTiming, OneSynchronisationCostsARoundAndOneInEveryCallEndsTheBlocking) {
   const auto waiting_if = [&](const std::function<bool()>& when) {
     calls = 0;

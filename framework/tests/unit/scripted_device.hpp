@@ -91,6 +91,10 @@ class scripted_device final : public device, public host_machine {
     return [this, us = *std::exchange(captured_us_, std::nullopt)](stream_handle /*stream*/) { kernel(us); };
   }
   void launch_empty(stream_handle /*stream*/) override { spend(launch_us * slowness); }
+  std::map<route, double> time_transfers(crossing by, std::size_t most_bytes) override {
+    ++references_read;
+    return {{{by, true, most_bytes}, 100 * slowness}};
+  }
   bool has_persisting_window(stream_handle /*stream*/) override { return persisting_window; }
   void demote_persisting() override { ++demotions; }
   void queue_clock_reading(stream_handle /*stream*/) override {}

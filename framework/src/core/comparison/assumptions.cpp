@@ -71,4 +71,9 @@ noise_prior prior_for(const description& measured, const quantity& of) {
   return prior;
 }
 
+bus_slack slack_of(const route& way, bool on_new_host) {
+  if (way.by == crossing::pinned) return on_new_host ? bus_slack{0.08, 0.3} : bus_slack{0.02, 0.15};
+  return on_new_host ? bus_slack{0.25, 1} : bus_slack{0.12, 0.5};
+}
+
 }  // namespace cugate::core

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/description.hpp"
+#include "core/model/route.hpp"
 
 namespace cugate::core {
 
@@ -15,6 +16,14 @@ struct noise_prior {
 };
 
 noise_prior prior_for(const description& measured, const quantity& of);
+
+/// How a transfer's time may differ from what its reference predicts, as shares.
+struct bus_slack {
+  double error;  // by this much it commonly does, so a pass allows it
+  double drift;  // by more it has not been seen to
+};
+
+bus_slack slack_of(const route& way, bool on_new_host);
 
 namespace assumed {
 
@@ -53,6 +62,13 @@ constexpr double deep_queue_below_us = 500;
 /// are often allocations or copies, which differed by 30 to 40% between like machines.
 constexpr double slow_calls_growth = 0.2;
 constexpr double slow_calls_growth_on_new_card = 0.5;
+/// With every core of an H200's host copying memory, another copy took 3 to 7 times as long, and no reference showed
+/// it.
+constexpr double busy_factor = 10;
+/// Where there is no reference. Transfers differed by up to 140% between machines with the same card.
+constexpr double unknown_bus_factor = 3;
+/// Host code that reads what was transferred waits for the host's memory, or for a page fault.
+constexpr double host_access_slack = 1;
 
 }  // namespace assumed
 }  // namespace cugate::core

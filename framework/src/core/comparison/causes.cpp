@@ -46,8 +46,8 @@ void add_causes(judged& item) {
                        change_in(decided, quantity_kind::graph_memory)};
   if (!change.call_us) return;
   const auto kind = decided.deciding().of.kind;
-  change.call_us->regressed |=
-      kind == quantity_kind::device_time || kind == quantity_kind::kernel_time || kind == quantity_kind::range_time;
+  change.call_us->regressed |= kind == quantity_kind::device_time || kind == quantity_kind::compute_time ||
+                               kind == quantity_kind::kernel_time || kind == quantity_kind::range_time;
   // The whole call of a body that waits differs between hosts, and within its tolerance that explains nothing.
   change.is_device_alone = decided.comparison->kind != outcome::regressed && change.call_us->regressed &&
                            !(change.host_us && change.host_us->regressed);

@@ -22,21 +22,11 @@ constexpr host_slack slack_on_new_host{0.15, 1};
 constexpr double reference_error = 0.05;
 // What any wake-up may cost more than it did.
 constexpr double wake_up_us = 10;
-// From about half of the cores on, threads begin to share them, and all share the memory. With every core of that host
-// copying memory, another copy took 3 to 7 times as long, and no reference showed it.
+// From about half of the cores on, threads begin to share them, and all share the memory.
 constexpr double busy_load = 0.4;
-constexpr double busy_factor = 10;
+using assumed::busy_factor;
 // Fewer cannot set a disturbed one aside.
 constexpr std::size_t runs_to_give_up = 3;
-
-std::vector<card_runs> cards_to_compare(const baseline_entry& baseline, const std::vector<card_runs>& now) {
-  std::vector<card_runs> same;
-  std::copy_if(baseline.cards.begin(), baseline.cards.end(), std::back_inserter(same), [&now](const card_runs& seen) {
-    return is_known_card(seen.card) &&
-           std::any_of(now.begin(), now.end(), [&seen](const card_runs& card) { return card.card == seen.card; });
-  });
-  return same.size() == now.size() ? same : std::vector<card_runs>{};
-}
 
 std::optional<host_change::ratios> reference_ratios(const std::vector<card_runs>& before,
                                                     const std::vector<card_runs>& now) {
@@ -116,6 +106,15 @@ comparison failing_as(comparison numbers, const comparison& beyond_host) {
 
 }  // namespace
 
+std::vector<card_runs> cards_to_compare(const baseline_entry& baseline, const std::vector<card_runs>& now) {
+  std::vector<card_runs> same;
+  std::copy_if(baseline.cards.begin(), baseline.cards.end(), std::back_inserter(same), [&now](const card_runs& seen) {
+    return is_known_card(seen.card) &&
+           std::any_of(now.begin(), now.end(), [&seen](const card_runs& card) { return card.card == seen.card; });
+  });
+  return same.size() == now.size() ? same : std::vector<card_runs>{};
+}
+
 host_comparison::host_comparison(const baseline_entry& baseline, const std::vector<card_runs>& now, evidence source)
     : before_(cards_to_compare(baseline, now)), now_(now) {
   change_.is_new = before_.empty();
@@ -166,9 +165,13 @@ comparison host_comparison::compare_awaited(const estimate& found, const quantit
   auto own = allowed;
   if (const double share = (std::max(device_us, 0.0) + waking_us) / time_us; share > own.share)
     own = {share, "the host's wake-up"};
+  if (part.bus.error_us > 0) own = {own.share + part.bus.error_us / time_us, own.source + ", and the bus"};
   const auto share_with = [&](double us) { return own.share + us / time_us; };
 
-  const auto beyond_host = with_allowance(found, of, share_with(growth_us(part, slowest_factors(change_), time_us)));
+  auto beyond_host =
+      with_allowance(found, of, share_with(growth_us(part, slowest_factors(change_), time_us) + part.bus.growth_us));
+  if (part.bus.witness && beyond_host.change > beyond_host.tolerance && beyond_host.low > 0)
+    beyond_host.kind = outcome::regressed;
   auto numbers = failing_as(compare_with_baseline(found, of, own), beyond_host);
   if (beyond_host.kind == outcome::regressed) return numbers;
   if (numbers.low > share_with(-least_saving_us(part, change_)))
@@ -176,14 +179,15 @@ comparison host_comparison::compare_awaited(const estimate& found, const quantit
 
   // The host's part is too noisy to be held to the tolerance, but a pass must rule out more than a host's usual drift.
   const host_factors drift{1 + slack_on_known_host.code, 1 + slack_on_known_host.driver};
-  const auto within_drift = with_allowance(found, of, share_with(growth_us(part, drift, time_us)));
+  const auto within_drift = with_allowance(found, of, share_with(growth_us(part, drift, time_us) + part.bus.drift_us));
   if (within_drift.high >= within_drift.tolerance || numbers.change > 2 * own.share) {
     numbers.kind = outcome::inconclusive;
     numbers.hopeless = within_drift.hopeless;
     return numbers;
   }
   const auto saving_us = most_saving_us(part, change_);
-  const bool is_faster = saving_us && -numbers.high > share_with(*saving_us - std::min(device_us, 0.0));
+  const bool is_faster =
+      saving_us && -numbers.high > share_with(*saving_us + part.bus.saving_us - std::min(device_us, 0.0));
   if (numbers.kind != outcome::improved || !is_faster) numbers.kind = outcome::pass;
   return numbers;
 }
@@ -200,19 +204,27 @@ comparison host_comparison::compare_unsplit(const estimate& found, const quantit
   return beyond_host.kind == outcome::regressed ? failing : in_doubt(failing, beyond_host);
 }
 
-comparison host_comparison::compare_gaps(const estimate& found, const resolved_tolerance& allowed,
-                                         double gaps_us) const {
+comparison host_comparison::compare_gaps(const estimate& found, const resolved_tolerance& allowed, double gaps_us,
+                                         const bus_part& bus) const {
   const double growth = (change_.is_new ? slack_on_new_host : slack_on_known_host).driver;
   return with_allowance(found, {},
-                        allowed.share + (growth * gaps_us + wake_up_us) / found.scale.value(found.reference));
+                        allowed.share + (growth * gaps_us + wake_up_us + bus.error_us + bus.growth_us) /
+                                            found.scale.value(found.reference));
 }
 
-std::string host_comparison::reason_for(const comparison& numbers) const {
+std::string host_comparison::reason_for(const comparison& numbers, const bus_part& bus) const {
+  if (bus.witness)
+    return formatted(
+        "{}, and {}",
+        numbers.kind == outcome::regressed ? core::reason_for(numbers) : step_text(numbers) + ", which may be the host",
+        *bus.witness);
   if (numbers.kind == outcome::regressed)
     return core::reason_for(numbers) + (change_.cancels ? "" : ", and by more than the host itself explains");
   const auto step = step_text(numbers);
   const char* way_out = "cugate ab tells which it is";
   if (change_.is_busy) return formatted("{} on a host whose cores were busy; measure when it is idle", step);
+  if (bus.drift_us > 0)
+    return formatted("{} with transfers, which can differ by that much between hosts; {}", step, way_out);
   if (!change_.references) {
     return formatted("{} outside the device's work, with no reference to tell a slower host from slower code; {}{}",
                      step, way_out, reference_ratios(now_, now_) ? ", and cugate record --force adds references" : "");

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/comparison/bus_part.hpp"
 #include "core/comparison/compare.hpp"
 
 namespace cugate::core {
@@ -29,13 +30,18 @@ struct host_part {
   double driver_us = 0;
   double hidden_code_us = 0;
   double hidden_driver_us = 0;
+  bus_part bus{};
 };
+
+/// The baseline's runs on the cards of `now`, if it has them all. Otherwise none.
+std::vector<card_runs> cards_to_compare(const baseline_entry& baseline, const std::vector<card_runs>& now);
 
 /// Judges the times of one measurement with the host in mind.
 class host_comparison {
  public:
   host_comparison(const baseline_entry& baseline, const std::vector<card_runs>& now, evidence source);
 
+  bool is_busy() const { return change_.is_busy; }
   /// Whether the body's own code takes more of its host time than CUDA does.
   bool is_mostly_code() const;
   /// Of a call of `call_us` that waits for the host. The rest is the device's, whether or not it has a record.
@@ -43,18 +49,20 @@ class host_comparison {
   /// Of a host time.
   host_part part_of_host_time(double host_us) const;
 
-  /// For the time that a caller waits. It is `regressed` beyond all that the host may explain, and passes only if it is
-  /// not clearly beyond its tolerance; in between it is inconclusive. `device_us` of the change were judged already.
+  /// For the time that a caller waits, or one with transfers. It is `regressed` beyond all that the host may explain,
+  /// and passes only if it is not clearly beyond its tolerance; in between it is inconclusive. `device_us` of the
+  /// change were judged already.
   comparison compare_awaited(const estimate& found, const quantity& of, const resolved_tolerance& allowed,
                              const host_part& part, double device_us) const;
   /// For a time of which the host's part is not known. It is judged as any other, but does not fail for as much as the
   /// host was seen to be slower.
   comparison compare_unsplit(const estimate& found, const quantity& of, const resolved_tolerance& allowed) const;
   /// For the gaps between launches, which differ between machines and for which nobody waits.
-  comparison compare_gaps(const estimate& found, const resolved_tolerance& allowed, double gaps_us) const;
+  comparison compare_gaps(const estimate& found, const resolved_tolerance& allowed, double gaps_us,
+                          const bus_part& bus) const;
 
   /// For a comparison of these that is `regressed` or has doubt::host.
-  std::string reason_for(const comparison& numbers) const;
+  std::string reason_for(const comparison& numbers, const bus_part& bus) const;
 
  private:
   std::optional<double> recorded(quantity_kind kind) const;

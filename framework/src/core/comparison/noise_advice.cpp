@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/comparison/bus_part.hpp"
 #include "core/comparison/compare.hpp"
 #include "core/comparison/roles.hpp"
 #include "support/text.hpp"
@@ -47,7 +48,8 @@ std::optional<noise_problem> noise_problem_of(const baseline_entry& entry, const
   const auto expected = estimate_in_advance(level, level.known.card.df > 0 ? "" : level.cards.front().card);
   noise_problem found{entry.name, resolve_tolerance({}, entry, suite, level.value(), deciding).share, 0,
                       entry.run_count(), expected.spread_assumed};
-  if (!can_pass(expected, found.tolerance)) {
+  if (!can_pass(expected, found.tolerance + bus_allowance(entry, deciding,
+                                                          level.known.card.df > 0 ? "" : level.cards.front().card))) {
     found.needed_tolerance = round_to_digits(1.1 * tolerance_to_pass(expected), 2);
     return found;
   }

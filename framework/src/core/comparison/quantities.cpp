@@ -27,7 +27,7 @@ class measurement_comparison {
  public:
   measurement_comparison(const result& measured, const std::vector<card_runs>& now, const baseline_suite& suite,
                          const policy& rules)
-      : measured_(measured), now_(now), suite_(suite), rules_(rules), baseline_(*suite.find(measured.id)) {
+      : measured_(measured), now_(now), suite_(suite), rules_(rules) {
     if (main_quantity(baseline_, baseline_.cards) == main_quantity(measured, now)) main_ = main_quantity(measured, now);
     awaited_ = awaited_quantity();
   }
@@ -44,6 +44,7 @@ class measurement_comparison {
     }
     decided_.comparison = compare(measured_.headline);
     decided_.differences = explaining_differences(baseline_, measured_);
+    if (auto scaled = bus_.note()) decided_.notes.push_back(std::move(*scaled));
     note_launches();
     weigh_kernels();
     combine();
@@ -77,6 +78,8 @@ class measurement_comparison {
     return std::nullopt;
   }
 
+  bus_part bus_part_of(const quantity& of) const { return value_in(bus_parts_, of).value_or(bus_part{}); }
+
   // The change in device time, which has a verdict of its own, and need not be answered for again.
   double judged_device_us() const {
     for (const auto& numbers : decided_.others) {
@@ -85,16 +88,27 @@ class measurement_comparison {
     return 0;
   }
 
-  comparison compare_by_role(const estimate& found, const quantity& of) const {
+  comparison compare_by_role(const estimate& found, const quantity& of) {
     const double level = found.scale.value(found.reference);
-    const auto allowed = resolve_tolerance(rules_, measured_, suite_, level, of == awaited_ ? measured_.headline : of);
-    if (of == awaited_ && of == measured_.headline)
-      return host_.compare_awaited(found, of, allowed, host_.part_of_call(level), judged_device_us());
-    if (of == awaited_) return host_.compare_awaited(found, of, allowed, host_.part_of_host_time(level), 0);
-    if (of == measured_.headline && !(of == main_))
-      return host_.compare_gaps(found, allowed, std::max(0.0, level - median_of(baseline_.cards, main_).value()));
-    const bool follows_host = of.kind == quantity_kind::host_time || of.kind == quantity_kind::launch_cost ||
-                              (of == measured_.headline && waits_for_host(baseline_) && waits_for_host(measured_));
+    auto allowed = resolve_tolerance(rules_, measured_, suite_, level, of == awaited_ ? measured_.headline : of);
+    if (of.kind == quantity_kind::compute_time) allowed.share = bus_.compute_tolerance(allowed.share);
+    const auto on_bus = bus_.part_of(of, allowed.share, host_.is_busy());
+    if (on_bus) bus_parts_[of] = *on_bus;
+    const bool is_headline = of == measured_.headline;
+    if (is_headline && !(of == main_) && !(of == awaited_)) {
+      const double gaps_us = std::max(0.0, level - median_of(baseline_.cards, main_).value());
+      return host_.compare_gaps(found, allowed, gaps_us, bus_part_of(of));
+    }
+    const bool both_wait = waits_for_host(baseline_) && waits_for_host(measured_);
+    if (of == awaited_ || on_bus) {
+      auto part = is_headline && both_wait ? host_.part_of_call(level)
+                  : of == awaited_         ? host_.part_of_host_time(level)
+                                           : host_part{};
+      part.bus = bus_part_of(of);
+      return host_.compare_awaited(found, of, allowed, part, is_headline ? judged_device_us() : 0);
+    }
+    const bool follows_host =
+        of.kind == quantity_kind::host_time || of.kind == quantity_kind::launch_cost || (is_headline && both_wait);
     return follows_host ? host_.compare_unsplit(found, of, allowed) : compare_with_baseline(found, of, allowed);
   }
 
@@ -116,14 +130,17 @@ class measurement_comparison {
     auto numbers = compare_by_role(found, of);
     numbers.gating = of == main_ || of.traits().effect == effect::fails || of.kind == quantity_kind::range_time ||
                      (of.kind == quantity_kind::device_time && waits_beside_the_timer());
-    if (!(of == main_)) return numbers;
+    if (!(of == main_) && of.kind != quantity_kind::compute_time) return numbers;
 
-    if (found.spread_assumed) {
+    if (found.spread_assumed && of == main_) {
       decided_.notes.emplace_back("too few runs to know the spread between processes, so a cautious one is assumed");
     }
-    if (of == awaited_ || numbers.doubt == doubt::host) return numbers;  // counts say nothing of the host's work
-    if (can_be_settled(baseline_)) numbers.detectable = detectable_work(found, numbers.tolerance);
-    if (has_profiles()) settled_by_ = settle_by_work(numbers, *baseline_.profile, *measured_.profile);
+    const bool is_on_bus = bus_parts_.count(of) != 0;
+    // Counts say nothing of the host's work.
+    if (of == awaited_ || (numbers.doubt == doubt::host && !is_on_bus)) return numbers;
+    if (can_be_settled(baseline_) && !is_on_bus) numbers.detectable = detectable_work(found, numbers.tolerance);
+    if (auto why = has_profiles() ? settle_by_work(numbers, *baseline_.profile, *measured_.profile) : std::nullopt)
+      settled_by_[of] = std::move(*why);
     return numbers;
   }
 
@@ -177,10 +194,11 @@ class measurement_comparison {
   }
 
   std::string reason_of(const comparison& numbers) const {
-    const bool is_about_host = numbers.kind == outcome::inconclusive
-                                   ? numbers.doubt == doubt::host
-                                   : numbers.kind == outcome::regressed && numbers.of == awaited_;
-    return is_about_host ? host_.reason_for(numbers) : reason_for(numbers);
+    const bool is_about_host =
+        numbers.kind == outcome::inconclusive
+            ? numbers.doubt == doubt::host
+            : numbers.kind == outcome::regressed && (numbers.of == awaited_ || bus_parts_.count(numbers.of) != 0);
+    return is_about_host ? host_.reason_for(numbers, bus_part_of(numbers.of)) : reason_for(numbers);
   }
 
   void combine() {
@@ -195,9 +213,9 @@ class measurement_comparison {
     decided_.reason = heaviest > 0                      ? reason_of(numbers)
                       : measured_.assertion.each_kernel ? "no kernel is slower"
                                                         : "no range is slower";
-    if (settled_by_ && numbers.of == main_) {
-      if (numbers.kind == outcome::pass) decided_.reason = *settled_by_;
-      if (numbers.kind != outcome::pass) decided_.notes.push_back(*settled_by_);
+    if (const auto why = value_in(settled_by_, numbers.of)) {
+      if (numbers.kind == outcome::pass) decided_.reason = *why;
+      if (numbers.kind != outcome::pass) decided_.notes.push_back(*why);
     }
     if (decided_.decided_by && heaviest > 0) decided_.reason.insert(0, title_of(numbers.of) + ": ");
 
@@ -232,13 +250,15 @@ class measurement_comparison {
   const std::vector<card_runs>& now_;
   const baseline_suite& suite_;
   const policy& rules_;
-  const baseline_entry& baseline_;
+  const bus_comparison bus_{*suite_.find(measured_.id), now_, rules_.evidence};
+  const baseline_entry& baseline_ = bus_.baseline();
   const std::map<quantity, double> profiled_times_ = times_in_profile(baseline_);
   quantity main_ = measured_.headline;
   std::optional<quantity> awaited_;
   host_comparison host_{baseline_, now_, rules_.evidence};
   verdict decided_;
-  std::optional<std::string> settled_by_;
+  std::map<quantity, bus_part> bus_parts_;
+  std::map<quantity, std::string> settled_by_;
   std::vector<comparison> slower_kernels_;
 };
 

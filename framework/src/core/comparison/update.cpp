@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/comparison/bus_part.hpp"
 #include "core/comparison/differences.hpp"
 #include "core/comparison/judge.hpp"
 #include "core/comparison/kept_profile.hpp"
@@ -206,7 +207,8 @@ sensitivity sensitivity_of(const baseline_entry& entry, const baseline_suite& su
   const auto on_new = estimate_in_advance(level, "");
   const double allowed = resolve_tolerance({}, entry, suite, level.value(), deciding).share;
   const auto detectable = can_be_settled(entry) ? detectable_work : detectable_change;
-  return {detectable(on_known, allowed), detectable(on_new, allowed), level.value() == 0, level.set_aside()};
+  return {detectable(on_known, allowed + bus_allowance(entry, deciding, level.cards.front().card)),
+          detectable(on_new, allowed + bus_allowance(entry, deciding, "")), level.value() == 0, level.set_aside()};
 }
 
 }  // namespace cugate::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/explanation/traced_calls.hpp"
+#include "core/explanation/transfers.hpp"
 
 namespace cugate::core {
 namespace {
@@ -28,11 +29,13 @@ std::map<std::string, std::vector<host_span>> spans_of(const traced_call& call) 
 // The nodes of a graph's loop have no step, so they count only for the whole call.
 traced_call work_queued_in(const std::vector<host_span>& spans, const traced_call& call) {
   traced_call part;
-  std::copy_if(call.records.begin(), call.records.end(), std::back_inserter(part.records), [&](const activity& record) {
+  const auto is_queued = [&](const activity& record) {
     return std::any_of(spans.begin(), spans.end(), [&record](const host_span& span) {
       return span.first.step < record.step && record.step <= span.second.step;
     });
-  });
+  };
+  std::copy_if(call.records.begin(), call.records.end(), std::back_inserter(part.records), is_queued);
+  std::copy_if(call.prefetches.begin(), call.prefetches.end(), std::back_inserter(part.prefetches), is_queued);
   return part;
 }
 
@@ -68,6 +71,7 @@ time_split split_of(const std::vector<host_span>& spans, const traced_call& call
     reach(std::max(end.us, reached_us), true);  // whoever times it waits for the rest
   }
   split.driver_us += std::min(copying_us, most_copying_us);
+  split.transfers = transfers_of(queued, call, split.host_code_us);
   return split;
 }
 

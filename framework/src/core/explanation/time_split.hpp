@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/model/activity.hpp"
+#include "core/model/quantity.hpp"
 
 namespace cugate::core {
 
@@ -17,6 +18,7 @@ struct time_split {
   double device_us = 0;     // any kernel, copy or memset was running
   double host_code_us = 0;  // the body's thread was outside CUDA
   double driver_us = 0;     // it was in CUDA, or waking up, and not waiting for the device
+  std::map<quantity, double> transfers{};
 };
 
 /// For each phase, and under "" for what lies between start() and stop(), or else for the whole call.

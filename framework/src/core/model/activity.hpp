@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
+
+#include "core/model/route.hpp"
 
 namespace cugate::core {
 
@@ -19,7 +22,7 @@ struct activity {
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
 
-  std::uint64_t bytes = 0;  // of any but a kernel
+  std::uint64_t bytes = 0;  // of a kernel, those that it may fetch over the bus
   bool is_pageable = false;
 
   std::string name{};  // of a kernel, mangled; of a copy, its direction
@@ -35,7 +38,8 @@ struct activity {
   std::int64_t step = 0;         // the call of the driver that queued it; the numbers rise with each call
   std::uint64_t graph_node = 0;  // if it is a node of a graph
   std::int64_t stream = 0;
-  std::string range{};  // see account.hpp; until assign_ranges(), only those in which its node was captured
+  std::string range{};         // see account.hpp; until assign_ranges(), only those in which its node was captured
+  std::optional<route> way{};  // if it crosses the bus
 
   double start_us() const { return static_cast<double>(start_ns) / 1e3; }
   double end_us() const { return static_cast<double>(end_ns) / 1e3; }
@@ -125,6 +129,7 @@ struct traced_call : host_activity {
   std::size_t graph_launches = 0;  // of the graph that it launches most often
   bool lost_a_time = false;
   std::vector<stopwatch_event> stopwatch{};
+  std::vector<activity> prefetches{};  // with a step, bytes and a route, but no time
 };
 
 /// All that the collector saw of another program's process. For steps, see `activity`.

@@ -21,6 +21,11 @@ enum class quantity_kind {
   driver_time,
   host_reference,
   host_load,
+  bus_reference,
+  transfer_time,
+  transfer_bytes,
+  overlap_time,
+  compute_time,
   sm_clock,
   device_time,
   kernel_time,
@@ -106,7 +111,7 @@ struct quantity_traits {
 };
 
 /// A row for each quantity_kind, in its order.
-constexpr std::array<quantity_traits, 68> quantity_table = {{
+constexpr std::array<quantity_traits, 73> quantity_table = {{
     {"time", "time", "us", nature::timed, effect::fails},
     {"counter", "counter", "", nature::exact, effect::fails},
     {"limit", "limit", "us", nature::timed, effect::informs},
@@ -121,6 +126,12 @@ constexpr std::array<quantity_traits, 68> quantity_table = {{
     {"driver_time", "calls of CUDA", "us", nature::exact, effect::informs},
     {"host_reference", "host reference", "us", nature::timed, effect::informs},
     {"host_load", "host load", "threads a core", nature::exact, effect::informs},
+    // The same for core/comparison/bus_part.cpp and a body with transfers. The first three are named by their route.
+    {"bus_reference", "reference transfer", "us", nature::timed, effect::informs},
+    {"transfer_time", "transfers", "us", nature::exact, effect::informs},
+    {"transfer_bytes", "transferred", "B", nature::exact, effect::informs},
+    {"overlap_time", "overlap", "us", nature::exact, effect::informs},
+    {"compute_time", "compute time", "us", nature::timed, effect::fails},  // device time without the transfers
     {"sm_clock", "SM clock", "MHz", nature::timed, effect::informs},
     {"device_time", "device time", "us", nature::timed, effect::depends},
     {"kernel_time", "kernel", "us", nature::timed, effect::depends},

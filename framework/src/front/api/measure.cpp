@@ -87,7 +87,12 @@ series_list::part part_from(core::observation seen, const workload_spec& spec) {
     series.runs_to_change().front().values = std::move(seen.of_phases[name]);
     set_samples(series, std::move(phase.us));
   }
-  if (spec.percentile) made.series.push_back(core::percentile_series(series_beside(of_call, ""), *spec.percentile));
+  if (spec.percentile) {
+    auto& series = made.series.emplace_back(core::percentile_series(series_beside(of_call, ""), *spec.percentile));
+    const auto& all = run.values;  // it has the call's transfers
+    series.runs_to_change().front().values.insert(all.lower_bound(core::quantity_kind::bus_reference),
+                                                  all.lower_bound(core::quantity_kind::compute_time));
+  }
   for (const auto& [of, value] : run.values) {
     if (of.kind != core::quantity_kind::host_reference && of.kind != core::quantity_kind::host_load) continue;
     for (auto& series : made.series) series.runs_to_change().front().values[of] = value;  // all ran on that host

@@ -20,6 +20,14 @@ std::map<quantity, double> values_of(const std::vector<time_split>& calls, bool 
   };
   std::map<quantity, double> values;
   if (const double us = time_of(each(&time_split::device_us)); us > 0) values[quantity_kind::device_time] = us;
+  std::map<quantity, std::vector<double>> of_transfers;
+  for (const auto& call : calls) {
+    for (const auto& [of, value] : call.transfers) of_transfers[of].push_back(value);
+  }
+  for (const auto& [of, seen] : of_transfers) {
+    if (2 * seen.size() > calls.size())
+      values[of] = of.kind == quantity_kind::transfer_bytes ? median(seen) : time_of(seen);
+  }
   if (!depends_on_host) return values;
   // Medians, since nothing takes a traced call again when the thread lost its core.
   values[quantity_kind::host_code_time] = round_to_digits(median(each(&time_split::host_code_us)), 4);

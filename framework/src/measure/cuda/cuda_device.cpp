@@ -6,6 +6,7 @@
 #include "measure/cuda/runtime/device.hpp"
 #include "measure/cuda/runtime/nvtx.hpp"
 #include "measure/cuda/timing/blocking_kernel.hpp"
+#include "measure/cuda/timing/bus_references.hpp"
 #include "measure/cuda/timing/l2_flush.hpp"
 #include "measure/cuda/timing/launch_resources.hpp"
 #include "measure/cuda/timing/methods.hpp"
@@ -122,6 +123,9 @@ class cuda_device final : public device {
   }
 
   void launch_empty(stream_handle stream) override { core::launch_empty(stream); }
+  std::map<route, double> time_transfers(crossing by, std::size_t most_bytes) override {
+    return core::time_transfers(by, most_bytes, stream(0));
+  }
   bool has_persisting_window(stream_handle stream) override { return l2_flush::has_persisting_window(stream); }
   void demote_persisting() override { l2_flush::demote_persisting(); }
   void queue_clock_reading(stream_handle stream) override { link_.queue_clock_reading(stream); }

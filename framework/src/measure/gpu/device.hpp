@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/model/route.hpp"
 #include "core/statistics/throughput.hpp"
 #include "measure/backend/inspection.hpp"
 #include "measure/sampling/recorder.hpp"
@@ -83,6 +84,8 @@ class device {
   /// The graph of what `calls` queues on the stream. Throws if that cannot be captured.
   virtual queued_work capture(stream_handle stream, const std::function<void()>& calls) = 0;
   virtual void launch_empty(stream_handle stream) = 0;
+  /// The times of reference transfers, for each route of that kind up to that size. None if there is no room for them.
+  virtual std::map<route, double> time_transfers(crossing by, std::size_t most_bytes) = 0;
 
   /// No flush evicts persisting lines. Only demote_persisting() does, and since that call is not ordered on a stream,
   /// the device must be idle for it.

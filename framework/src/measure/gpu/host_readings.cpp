@@ -6,6 +6,55 @@
 #include "support/text.hpp"
 
 namespace cugate::core {
+namespace {
+
+using run_values = std::map<quantity, double>;
+
+double sum_by(const run_values& values, quantity_kind kind, crossing by) {
+  double sum = 0;
+  for (const auto& way : all_routes()) sum += way.by == by ? value_in(values, {kind, way.name()}).value_or(0) : 0;
+  return sum;
+}
+
+// Prefetches have no record, so they take what nothing else accounts for.
+void fit_prefetches(run_values& values, double time_us) {
+  const double most_us = sum_by(values, quantity_kind::transfer_time, crossing::prefetched);
+  const double left_us = time_us - value_in(values, quantity_kind::device_time).value_or(0) -
+                         value_in(values, quantity_kind::host_code_time).value_or(0);
+  for (const auto& way : all_routes()) {
+    const auto found = values.find({quantity_kind::transfer_time, way.name()});
+    if (way.by == crossing::prefetched && found != values.end())
+      found->second = round_to_digits(found->second * std::min(std::max(left_us, 1.0) / most_us, 1.0), 4);
+  }
+}
+
+// Also those of a baseline whose copy has since been split, or whose prefetch has been lost.
+void add_references(run_values& values, device& gpu) {
+  for (const auto by : crossings) {
+    double bytes = sum_by(values, quantity_kind::transfer_bytes, by);
+    if (by == crossing::prefetched) bytes += sum_by(values, quantity_kind::transfer_bytes, crossing::faulted);
+    if (bytes == 0) continue;
+    for (const auto& [way, us] : gpu.time_transfers(by, route_of(by, true, bytes).bytes))
+      values[{quantity_kind::bus_reference, way.name()}] = round_to_digits(us, 4);
+  }
+}
+
+}  // namespace
+
+void read_bus(observation& seen, device& gpu, host_machine& host) {
+  auto& of_call = seen.described.runs_to_change().front().values;
+  std::vector<double> loads;
+  const auto read = [&](run_values& values, const std::vector<double>& samples_us) {
+    const auto first = values.lower_bound(quantity_kind::transfer_bytes);
+    if (first == values.end() || first->first.kind != quantity_kind::transfer_bytes) return;
+    fit_prefetches(values, median(samples_us));
+    add_references(values, gpu);
+    loads.push_back(host.load());
+  };
+  read(of_call, seen.taken.us);
+  for (const auto& [name, phase] : seen.taken.phases) read(seen.of_phases[name], phase.us);
+  if (!loads.empty()) of_call.emplace(quantity_kind::host_load, round_to_digits(median(loads), 4));
+}
 
 void host_readings::read_load() { readings_[quantity_kind::host_load].push_back(body_.host().load()); }
 

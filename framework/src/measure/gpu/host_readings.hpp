@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/quantity.hpp"
+#include "measure/backend/backend.hpp"
 #include "measure/gpu/gpu_body.hpp"
 
 namespace cugate::core {
@@ -30,6 +31,9 @@ class host_readings {
   double rounds_us_ = 0;
   double preempted_us_ = 0;
 };
+
+/// Gives a traced call, and each of its phases, the references of its transfers. It does nothing for one that has none.
+void read_bus(observation& seen, device& gpu, host_machine& host);
 
 /// Whether so much of a stretch of time was lost that it shows in a measurement.
 inline bool was_preempted(double length_us, double preempted_us) { return preempted_us > 0.02 * length_us; }

@@ -149,6 +149,7 @@ class job_runner {
         gpu_body body(timed_by_events(spec), contexts_[i]);
         const auto collecting = gpu_.make_collector(body, waits_for_host_ || given_.is_diagnosing());
         seen->of_phases = core::inspect(*collecting, spec, given_.purpose, seen->described);
+        if (given_.times_are_the_purpose() && !given_.tool_is_attached) read_bus(*seen, gpu_, contexts_[i].host);
         ++seen;
       }
     }

@@ -43,6 +43,11 @@ activity copy_of(const CUpti_Activity* record) {
                                                                   : "copies";
   found.is_pageable =
       copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+  const bool goes_in =
+      copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+  if (goes_in || copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || copy.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH)
+    found.way =
+        route_of(found.is_pageable ? crossing::pageable : crossing::pinned, goes_in, static_cast<double>(copy.bytes));
   return found;
 }
 

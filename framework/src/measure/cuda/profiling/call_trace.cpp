@@ -8,6 +8,7 @@
 #include "core/statistics/summary.hpp"
 #include "measure/cuda/profiling/activity_record.hpp"
 #include "measure/cuda/profiling/attachment.hpp"
+#include "measure/cuda/profiling/bus_log.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
 #include "measure/cuda/profiling/driver_calls.hpp"
 #include "measure/cuda/profiling/host_log.hpp"
@@ -85,6 +86,7 @@ class tracer {
   std::map<std::string, CUfunction, std::less<>> functions;
   std::vector<double> growth_between_resets;
   launch_log launches;
+  bus_log bus;
 
  private:
   host_moment now() const { return {steady_us(), latest_step_}; }
@@ -97,6 +99,7 @@ class tracer {
   void hear(const CUpti_CallbackData& call) {
     memory_.note(call);
     latest_step_ = std::max<std::int64_t>(latest_step_, call.correlationId);
+    bus.hear(call, in_body_ ? &calls_.back() : nullptr);
     if (!in_body_) return;
     auto& made = calls_.back();
     launches.hear(call);
@@ -215,12 +218,9 @@ call_trace trace_calls(const body_pass& pass, bool decides) {
   found.first_device_us = busy_us(all.front());
   all.erase(all.begin());
   prepare_calls(all);
-  const auto calls = whole_calls(all, 0, plain_end - 1);
+  auto calls = whole_calls(all, 0, plain_end - 1);
   if (calls.empty()) throw error("CUPTI lost the time of an activity in every call");
   found.device_us = for_each_call(calls, busy_us);
-  for (const auto& call : calls) {
-    for (const auto& [series, split] : split_times(call)) found.splits[series].push_back(split);
-  }
   found.peak_bytes = median(for_each_call(calls, [](const traced_call& call) { return call.peak_bytes; }));
   found.kept_bytes = leak_in(calls, traced);
   found.profile = profile_of(calls, [&traced](const std::vector<const activity*>& launches) {
@@ -229,6 +229,10 @@ call_trace trace_calls(const body_pass& pass, bool decides) {
     return resources_of(launch, function != traced.functions.end() ? function->second : nullptr);
   });
   traced.launches.describe(found.profile, calls);
+  traced.bus.route_kernels(calls, found.profile, traced.launches);
+  for (const auto& call : calls) {
+    for (const auto& [series, split] : split_times(call)) found.splits[series].push_back(split);
+  }
   found.missing_evidence = add_machine_code(found.profile);
   const bool has_stacks = is_watching_machine_code();
   const auto sampled = whole_calls(all, plain_end - 1, all.size() - (has_stacks ? 2 : 0));

@@ -31,6 +31,11 @@ class launch_log {
 
   /// Gives the heaviest kernels of the last call what they were given in it, and marks what differed in the one before.
   void describe(profile& seen, const std::vector<traced_call>& calls) const;
+  /// None for a graph's launch.
+  std::string_view arguments_at(std::int64_t step) const {
+    const auto found = launches_.find(step);
+    return found != launches_.end() ? std::string_view(found->second.bytes) : std::string_view();
+  }
 
   struct signature {
     std::string symbol;

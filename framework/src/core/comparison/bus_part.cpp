@@ -1,0 +1,229 @@
+#include "core/comparison/bus_part.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/comparison/host_part.hpp"
+#include "core/comparison/roles.hpp"
+#include "core/explanation/transfers.hpp"
+#include "support/text.hpp"
+
+namespace cugate::core {
+namespace {
+
+using card_list = std::vector<card_runs>;
+
+double recorded_in(const card_list& runs, const quantity& of) { return median_of(runs, of).value_or(0); }
+
+bool has_transfers(const card_list& runs) {
+  return std::any_of(runs.begin(), runs.end(), [](const card_runs& card) {
+    return std::any_of(card.values.begin(), card.values.end(),
+                       [](const auto& item) { return item.first.kind == quantity_kind::transfer_time; });
+  });
+}
+
+// Of the slowest host, if the runs are from several.
+std::optional<double> reference_ratio(const route& way, const card_list& before, const card_list& now) {
+  const quantity of(quantity_kind::bus_reference, way.name());
+  const auto recorded = median_of(before, of);
+  std::optional<double> slowest;
+  for (const auto& card : now) slowest = std::max(slowest, median_of({card}, of));
+  return recorded > 0.0 && slowest ? std::optional(*slowest / *recorded) : std::nullopt;
+}
+
+// The transfers within one time. Hidden ones run beside other work, and show only over a slower bus.
+struct transfers {
+  std::vector<std::pair<route, double>> shares;
+  double level_us = 0;
+  double shown_us = 0;
+  double hidden_us = 0;
+
+  template <class OfRoute>
+  double mean(OfRoute of_route) const {
+    double sum = 0;
+    for (const auto& [way, share] : shares) sum += share * of_route(way);
+    return sum;
+  }
+};
+
+// Of the time of one kernel or range.
+bool may_hold(const profile& seen, const quantity& of, crossing by) {
+  if (of.kind == quantity_kind::range_time) {
+    const auto is_its_copy = [&](const cost& spent) {
+      return spent.kind == part_kind::copy && is_within(spent.range, of.name);
+    };
+    if (by == crossing::pinned || by == crossing::pageable)
+      return seen.costs && std::any_of(seen.costs->begin(), seen.costs->end(), is_its_copy);
+  } else if (of.kind != quantity_kind::kernel_time) {
+    return false;
+  }
+  return std::any_of(seen.kernels.begin(), seen.kernels.end(), [&](const kernel_profile& kernel) {
+    const bool is_its =
+        of.kind == quantity_kind::kernel_time ? kernel.name == of.name : is_within(kernel.range, of.name);
+    return is_its && may_cross_by(kernel, by);
+  });
+}
+
+transfers transfers_in(const description& measured, const card_list& runs, const quantity& of) {
+  const bool waits = waits_for_host(measured);
+  const bool is_call = of.kind == quantity_kind::time || (of.kind == quantity_kind::host_time && waits);
+  transfers found{{}, recorded_in(runs, of)};
+  double total_us = 0;
+  for (const auto& way : all_routes()) {
+    const bool is_within = is_call || (of.kind == quantity_kind::device_time && way.by != crossing::prefetched) ||
+                           (measured.profile && may_hold(*measured.profile, of, way.by));
+    const double us = is_within ? recorded_in(runs, {quantity_kind::transfer_time, way.name()}) : 0;
+    if (us > 0) found.shares.emplace_back(way, us);
+    total_us += us;
+  }
+  for (auto& item : found.shares) item.second /= total_us;
+  double other_us =
+      is_call || of.kind == quantity_kind::device_time ? recorded_in(runs, quantity_kind::compute_time) : 0;
+  if (is_call && waits) other_us += recorded_in(runs, quantity_kind::host_code_time);
+  found.shown_us = std::clamp(found.level_us - other_us, 0.0, total_us);
+  found.hidden_us = std::min(total_us - found.shown_us, std::min(other_us, found.level_us));
+  return found;
+}
+
+void scale_to_bus(card_runs& card, const description& measured, const card_list& now) {
+  const card_list recorded = {card};
+  for (auto& [of, values] : card.values) {
+    if (of.traits().effect == effect::informs) continue;
+    const auto part = transfers_in(measured, recorded, of);
+    if (part.shown_us == 0) continue;
+    double change = part.mean([&](const route& way) { return reference_ratio(way, recorded, now).value_or(1) - 1; });
+    if (of.kind == quantity_kind::host_time) change = std::max(change, 0.0);  // it has no bounds but its tolerance
+    for (auto& us : values) us *= 1 + change * part.shown_us / part.level_us;
+  }
+}
+
+double bytes_by(const card_list& runs, std::initializer_list<crossing> ways) {
+  double bytes = 0;
+  for (const auto& way : all_routes()) {
+    if (std::count(ways.begin(), ways.end(), way.by) != 0)
+      bytes += recorded_in(runs, {quantity_kind::transfer_bytes, way.name()});
+  }
+  return bytes;
+}
+
+// `least_share` of the transfers' time is the least that matters.
+std::optional<std::string> more_bytes(const card_list& before, const card_list& now, double least_share) {
+  const auto all = {crossing::pinned, crossing::pageable};
+  const double was = bytes_by(before, all);
+  const auto growth = [&](std::initializer_list<crossing> ways) {
+    return bytes_by(now, ways) - bytes_by(before, ways);
+  };
+  // Staging makes a copy at least twice as slow.
+  if (const double moved = std::min(growth({crossing::pageable}), -growth({crossing::pinned}));
+      moved > least_share * was)
+    return formatted("{} of its copies went from pinned memory to pageable", size_text(moved));
+  if (was > 0 && growth(all) > least_share * was)
+    return formatted("it copies {}, up from {}", size_text(was + growth(all)), size_text(was));
+  return std::nullopt;
+}
+
+// These may or may not cost time.
+std::optional<std::string> lost_means(const card_list& before, const card_list& now, double least_us) {
+  const double prefetched = bytes_by(before, {crossing::prefetched});
+  if (const double left = bytes_by(now, {crossing::prefetched}); left != prefetched)
+    return formatted("it prefetches {}, where it prefetched {}", size_text(left), size_text(prefetched));
+  // Traced launches are slow, so a short overlap can vanish on any host.
+  constexpr double least_overlap_us = 20;
+  const auto share_in = [](const card_list& runs) {
+    return recorded_in(runs, quantity_kind::overlap_time) /
+           std::max(recorded_in(runs, quantity_kind::device_time), 1.0);
+  };
+  const double lost_us = (share_in(before) - share_in(now)) * recorded_in(before, quantity_kind::device_time);
+  // Over a slower bus, a kernel hides as much time as before, but a smaller share of it.
+  const bool is_shorter =
+      recorded_in(now, quantity_kind::overlap_time) < 2 * recorded_in(before, quantity_kind::overlap_time) / 3;
+  if (is_shorter && share_in(now) < 2 * share_in(before) / 3 && lost_us > std::max(least_us, least_overlap_us)) {
+    return formatted("overlap saves {} of the device's time, down from {}",
+                     percent_text(share_in(now) / (1 + share_in(now))),
+                     percent_text(share_in(before) / (1 + share_in(before))));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bus_comparison::bus_comparison(const baseline_entry& recorded, const card_list& now, evidence source)
+    : recorded_(recorded), now_(now), cancels_(source == evidence::interleaved) {
+  if (!has_transfers(recorded.cards)) return;
+  before_ = cards_to_compare(recorded, now);
+  is_new_ = before_.empty();
+  if (is_new_) before_ = recorded.cards;
+  if (cancels_) return;
+  scaled_ = recorded;
+  scaled_->earlier_spread.card = {};  // which was of the buses
+  for (auto& card : scaled_->cards) scale_to_bus(card, recorded, now);
+}
+
+std::optional<bus_part> bus_comparison::part_of(const quantity& of, double tolerance, bool host_is_busy) const {
+  if (before_.empty() || of.kind == quantity_kind::host_time) return std::nullopt;
+  const auto part = transfers_in(recorded_, before_, of);
+  const bool has_host_code = of.kind == quantity_kind::time && waits_for_host(recorded_) && !cancels_;
+  const double access_us = has_host_code ? recorded_in(before_, {quantity_kind::transfer_time, host_access}) : 0;
+  if (part.shares.empty() && access_us == 0) return std::nullopt;
+
+  const auto ratio = [&](const route& way) { return cancels_ ? 1 : reference_ratio(way, before_, now_); };
+  const auto slack = [&](const route& way) { return slack_of(way, is_new_); };
+  const auto scaled = [&](auto share) {
+    return part.shown_us * part.mean([&](const route& way) { return ratio(way).value_or(1) * share(way); });
+  };
+  // Time alone convicts only a call that is slower than it was, however much faster the references are.
+  const double slowest = part.mean([&](const route& way) {
+    if (host_is_busy) return assumed::busy_factor;
+    return ratio(way) ? std::max(*ratio(way), 1.0) * (1 + slack(way).drift) : assumed::unknown_bus_factor;
+  });
+  const double fastest = part.mean([&](const route& way) {
+    return ratio(way) ? std::min(*ratio(way), 1.0) / (1 + slack(way).drift) : 1 / assumed::unknown_bus_factor;
+  });
+  const double scaled_us = scaled([](const route& /*way*/) { return 1; });
+  const double error_us = scaled([&](const route& way) { return slack(way).error; });
+  const double hidden_growth_us = (part.shown_us + part.hidden_us) * slowest - part.level_us + part.shown_us;
+
+  bus_part found{error_us, scaled([&](const route& way) { return slack(way).drift; }) - error_us};
+  found.growth_us = std::max(part.shown_us * slowest, hidden_growth_us) - scaled_us - error_us;
+  found.saving_us = scaled_us - part.shown_us * fastest - error_us;
+  if (cancels_ && !host_is_busy) found = {0, found.drift_us + error_us};
+
+  const double least_us = tolerance * part.level_us;
+  if (part.shown_us > 0) {
+    const double saving_us = found.saving_us + found.error_us;
+    if (auto how = more_bytes(before_, now_, least_us / part.shown_us)) found = {0, 0, 0, saving_us, std::move(how)};
+    if (auto how = found.witness || host_is_busy ? std::nullopt : lost_means(before_, now_, least_us))
+      found = {0, 0, found.error_us, saving_us, std::move(how)};
+  }
+  found.growth_us += access_us * assumed::host_access_slack;
+  found.saving_us += access_us * assumed::host_access_slack / (1 + assumed::host_access_slack);
+  return found;
+}
+
+double bus_comparison::compute_tolerance(double tolerance) const {
+  const auto part =
+      transfers_in(recorded_, before_, waits_for_host(recorded_) ? quantity_kind::device_time : quantity_kind::time);
+  // A kernel that runs beside transfers can grow for free, until it outlasts them.
+  const double free_us = std::min({part.shown_us, part.hidden_us, recorded_in(before_, quantity_kind::overlap_time)});
+  return (tolerance * part.level_us + free_us) / median_of(recorded_.cards, quantity_kind::compute_time).value();
+}
+
+std::optional<std::string> bus_comparison::note() const {
+  if (!scaled_) return std::nullopt;
+  const auto level_of = [this](const baseline_entry& entry) {
+    return recorded_in(is_new_ ? entry.cards : cards_to_compare(entry, now_), entry.headline);
+  };
+  const double change = level_of(*scaled_) / level_of(recorded_) - 1;
+  if (!(std::abs(change) >= 0.01)) return std::nullopt;
+  return formatted("its baseline of {} is scaled by {}, since reference transfers are {} here",
+                   duration_text(level_of(recorded_)), change_text(change), change > 0 ? "slower" : "faster");
+}
+
+double bus_allowance(const baseline_entry& entry, const quantity& of, const std::string& card) {
+  card_list now = {entry.cards.front()};
+  now.front().card = card;
+  const auto part = bus_comparison(entry, now, evidence::stored).part_of(of, 0, false);
+  return part ? (part->error_us + part->drift_us) / recorded_in(entry.cards, of) : 0;
+}
+
+}  // namespace cugate::core
