@@ -227,6 +227,8 @@ listed_target list_watched(const watched_side& side, const build_tree& tree, con
     }
     return found;
   });
+  // A source may keep a process alive, which must not have a variable that the other side lacks.
+  if (!listed.first_run && !listed.unlisted) return list_in(tree, declared, given);
   listed.variables = declared.variables;
   return listed;
 }
