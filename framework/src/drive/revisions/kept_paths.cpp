@@ -106,7 +106,8 @@ void kept_paths::check_out_with(const fs::path& original, const std::string& com
   for (const auto& path : paths_) {
     if (ignored_.count(path) != 0 || is_present(checkout / path.lexically_relative(top_))) continue;
     if (!found_lacking_.insert(path).second) continue;
-    std::cerr << printable(formatted("note: {} has no {}, and gets yours", short_commit(commit), display_path(path)))
+    std::cerr << printable(formatted("note: {} has no {}{}, and gets yours", short_commit(commit), display_path(path),
+                                     is_real_folder(path) ? "/" : ""))
               << '\n';
   }
   lay_over(checkout);

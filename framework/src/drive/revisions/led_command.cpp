@@ -63,7 +63,7 @@ std::optional<fs::path> lacking_path(const watched_side& side, const target& ben
 }
 
 [[noreturn]] void refuse_lacking(const watched_side& side, const fs::path& path) {
-  const auto lack = formatted("{} has no {}", side.title, display_path(path));
+  const auto lack = formatted("{} has no {}{}", side.title, display_path(path), fs::is_directory(path) ? "/" : "");
   if (side.how == built_by::user) throw input_error(lack);
   const bool may_be_built = !side.head.is_tracked(path);
   if (may_be_built && is_compiled(path)) throw input_error(lack + ". Give a --build that makes it.");
