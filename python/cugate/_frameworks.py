@@ -7,9 +7,12 @@ import ctypes
 import gc
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
+
+import pytest
 
 NAMES = ("torch", "triton", "cupy")
 
@@ -69,7 +72,9 @@ class CuPy:
         return self.cuda.Stream()
 
     def using(self, stream: int) -> Any:
-        return self.cuda.ExternalStream(stream)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)  # its successor is only in CuPy 14
+            return self.cuda.ExternalStream(stream)
 
     def wait(self) -> None:
         self.cuda.runtime.deviceSynchronize()
@@ -164,26 +169,39 @@ def watch(body: Callable[[], object], reset: Callable[[], object]) -> tuple[dict
 
 
 @contextlib.contextmanager
-def _noting_autotuners(choices: dict[str, str]) -> Iterator[None]:
+def _after_each_call(module: str, owner: str, method: str, note: Callable[[Any], None]) -> Iterator[None]:
+    found: Any = getattr(sys.modules.get(module), owner, None)
+    original: Any = getattr(found, method) if found else None
+
+    def call_and_note(self: object, *arguments: object, **keywords: object) -> object:
+        value = original(self, *arguments, **keywords)
+        note(self)
+        return value
+
+    with pytest.MonkeyPatch.context() as patch:
+        if found:
+            patch.setattr(found, method, call_and_note)
+        yield
+
+
+def _noting_autotuners(choices: dict[str, str]) -> contextlib.AbstractContextManager[None]:
     """Triton's autotuner chooses afresh in each process."""
-    autotuner = getattr(sys.modules.get("triton.runtime.autotuner"), "Autotuner", None)
-    if autotuner is None:
-        yield
-        return
-    run = autotuner.run
 
-    def run_and_note(self: Any, *arguments: object, **keywords: object) -> object:
-        kernel = run(self, *arguments, **keywords)
-        config = self.best_config
+    def note(autotuner: Any) -> None:
+        config = autotuner.best_config
         settings = {**config.kwargs, "num_warps": config.num_warps, "num_stages": config.num_stages}
-        choices[f"autotuner's choice for {self.base_fn.__name__}"] = " ".join(f"{k}={v}" for k, v in settings.items())
-        return kernel
+        kernel = getattr(autotuner, "base_fn", autotuner.fn).__name__
+        choices[f"autotuner's choice for {kernel}"] = " ".join(f"{name}={one}" for name, one in settings.items())
 
-    autotuner.run = run_and_note
-    try:
-        yield
-    finally:
-        autotuner.run = run
+    return _after_each_call("triton.runtime.autotuner", "Autotuner", "run", note)
+
+
+@contextlib.contextmanager
+def noting_profilers() -> Iterator[list[object]]:
+    """PyTorch's profiler keeps CUPTI for good, which shuts ours out and slows each launch."""
+    made: list[object] = []
+    with _after_each_call("torch.autograd.profiler", "profile", "__init__", made.append):
+        yield made
 
 
 @contextlib.contextmanager

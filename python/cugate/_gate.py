@@ -4,6 +4,7 @@ perf tests, and reports those as its own."""
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import signal
 import subprocess
@@ -38,13 +39,13 @@ class Gate:
         self._collected: list[pytest.Item] = []
         self._whole_files: set[Path] = set()
         self._done: _engine.SuiteOutcome | None = None
-        self._has_started = False
+        self._may_start = not options.collectonly and "PYTEST_XDIST_WORKER" not in os.environ
         sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         """As an import hook. The workers' server imports a framework while we do."""
-        if name == "torch" and not self._has_started and not self._config.known_args_namespace.collectonly:
-            self._has_started = True
+        if name == "torch" and self._may_start:
+            self._may_start = False
             self._suite.start_ahead({_forks.IMPORTS_VARIABLE: _forks.imports_text([name], {})})
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
@@ -63,6 +64,11 @@ class Gate:
         ):
             self._whole_files.add(collector.path.resolve())
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if hasattr(self._config, "workerinput"):  # of xdist
+            items[:] = [item for item in items if not is_perf_test(item)]
+
     def _is_covered(self, name: str) -> bool:
         file = self._home / name.partition("::")[0]
         return file.resolve() in self._whole_files or not file.exists()
@@ -70,6 +76,8 @@ class Gate:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         config = session.config
+        if hasattr(config, "workerinput"):
+            return (yield)
         if xdist := config.pluginmanager.getplugin("dsession"):
             # Its workers leave the perf tests to us, and must be gone before anything is timed.
             answer = yield
@@ -139,12 +147,6 @@ class Gate:
             terminalreporter.write(re.sub(r".*File .*/(_pytest|pluggy|cugate)/.*\n", "", self._done.log))
         terminalreporter.section("cugate")
         terminalreporter.write(self._done.summary)
-
-
-class XdistWorker:
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items[:] = [item for item in items if not is_perf_test(item)]
 
 
 @contextlib.contextmanager

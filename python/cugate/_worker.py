@@ -47,9 +47,10 @@ class Runner:
         for case, following in zip(cases, [*cases[1:], None], strict=False):
             self._failure, self._skip, self._lacks_gpu = None, None, False
             self._role.begin_test(case.name)
-            config.hook.pytest_runtest_protocol(item=case.item, nextitem=following and following.item)
+            with _frameworks.noting_profilers() as profilers:
+                config.hook.pytest_runtest_protocol(item=case.item, nextitem=following and following.item)
             sys.last_type = sys.last_value = sys.last_traceback = sys.last_exc = None  # type: ignore[attr-defined, assignment, unused-ignore]
-            self._role.end_test(self._failure, self._skip, self._lacks_gpu)
+            self._role.end_test(self._failure, self._skip, self._lacks_gpu, bool(profilers))
             held_bytes = _frameworks.collect_garbage(held_bytes) if following else 0
         self._role.end()
 

@@ -47,9 +47,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         plugins.register(Runner())
         early_config.stash[_MEASURES] = True
     elif options.cugate or options.cugate_record:
-        from cugate._gate import Gate, XdistWorker
+        from cugate._gate import Gate
 
-        plugins.register(XdistWorker() if "PYTEST_XDIST_WORKER" in os.environ else Gate(early_config), "cugate-gate")
+        plugins.register(Gate(early_config), "cugate-gate")
     return (yield)
 
 

@@ -44,7 +44,7 @@ class Suite:
 
     def verdicts(self):
         results = json.loads((self.folder / "cugate-summary/verdicts.json").read_text())["results"]
-        return {item["test_case"].partition("::")[2] or item["name"]: item for item in results}
+        return {item["test_case"].partition("::")[2]: item for item in results}
 
     def kinds(self):
         return {name: item["verdict"] for name, item in self.verdicts().items()}
@@ -108,7 +108,7 @@ def test_baselines_follow_values_and_a_strict_run_misses_none(suite):
         "test_copy[shape0]": ("no_baseline", True),
         "test_copy[shape1]": ("pass", False),
         "test_copy[shape2]": ("pass", False),
-        "test_it.py::test_sort/hot": ("skipped", True),
+        "test_sort/hot": ("skipped", True),
     }
 
 

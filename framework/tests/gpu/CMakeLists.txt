@@ -32,3 +32,9 @@ foreach(selection "gate;not idling" "idle;idling")
     $<TARGET_FILE:gpu_subject> $<TARGET_FILE:cugate::tool> -k "${keywords}")
   set_tests_properties(on_device.${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
+
+if(CUGATE_PYTHON)
+  add_test(NAME on_device.frameworks COMMAND python3 -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/test_frameworks.py")
+  set_tests_properties(on_device.frameworks PROPERTIES LABELS gpu RESOURCE_LOCK gpu TIMEOUT 600 SKIP_RETURN_CODE 5
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTEST_PLUGINS=cugate.plugin;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
+endif()

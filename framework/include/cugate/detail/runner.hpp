@@ -56,7 +56,8 @@ bool take_arguments();
 struct test_ending {
   std::optional<std::string> failure;  // the first, if the test's own code failed
   std::optional<std::string> skip;
-  bool lacks_gpu = false;  // so its skip fails a strict run
+  bool lacks_gpu = false;       // so its skip fails a strict run
+  bool spoils_process = false;  // for the tests that would follow it
 };
 
 struct test_message {

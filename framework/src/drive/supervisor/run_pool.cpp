@@ -14,6 +14,15 @@ constexpr const char* not_again = "it could not be measured again in a fresh pro
 
 bool is_gpu_time(const result& measured) { return has_runs(measured) && measured.is_on_gpu() && measured.is_time(); }
 
+// An autotuner may choose otherwise in each process.
+void warn_of_other_choices(result& earlier, const result& later) {
+  for (const auto& [what, now] : later.software.versions) {
+    const auto before = value_in(earlier.software.versions, what).value_or(now);
+    if (before != now)
+      warn(earlier.warnings, {{formatted("its processes differ in the {}: {}, and {}", what, before, now)}});
+  }
+}
+
 void attach(result& measured, const case_result& diagnosed) {
   if (diagnosed.error && is_gpu_time(measured) && (measured.profile || measured.missing_evidence.empty())) {
     const auto what = measured.profile ? "hardware counts" : "the kernels of " + measured.id.target;
@@ -28,6 +37,7 @@ void attach(result& measured, const case_result& diagnosed) {
       const auto timed = std::exchange(measured.profile, found.profile);
       if (timed) mark_unsteady(*measured.profile, *timed);
     }
+    warn_of_other_choices(measured, found);
     measured.counters.insert(found.counters.begin(), found.counters.end());
     warn(measured.warnings, found.warnings);
   }
@@ -76,6 +86,7 @@ void run_pool::add(case_result taken) {
       return one.id == earlier.id && one.device == earlier.device && one.skip() == nullptr;
     });
     if (same != taken.measurements.end()) {
+      warn_of_other_choices(earlier, *same);
       pool(earlier, std::move(*same));
     } else {
       earlier.state = failed{formatted("{}there the test did not take this measurement", not_again)};

@@ -67,10 +67,10 @@ void bind_roles(nb::module_& module) {
       .def("begin_test", [](own_process& own, const std::string& name) { own.role().begin_test(name); })
       .def(
           "end_test",
-          [](own_process& own, const text& failure, const text& skip, bool lacks_gpu) {
-            own.role().end_test({failure, skip, lacks_gpu});
+          [](own_process& own, const text& failure, const text& skip, bool lacks_gpu, bool spoils) {
+            own.role().end_test({failure, skip, lacks_gpu, spoils});
           },
-          nb::arg("failure").none(), nb::arg("skip").none(), nb::arg("lacks_gpu"))
+          nb::arg("failure").none(), nb::arg("skip").none(), nb::arg("lacks_gpu"), nb::arg("spoils_process"))
       .def("end", [](own_process& own) { own.role().end(0, std::nullopt); });
 
   nb::class_<core::fork_service>(module, "ForkService")

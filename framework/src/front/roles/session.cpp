@@ -67,7 +67,7 @@ case_result session::finish(const detail::test_ending& ending, bool checks_load)
   name_measurements(ended);
 
   const auto cuda_error = gpu != nullptr ? gpu->end_test() : std::nullopt;
-  left_cuda_error_ |= cuda_error.has_value();
+  is_spoiled_ |= cuda_error || ending.spoils_process;
   if (ending.skip)
     ended.skip = skipped{ending.skip->empty() ? "the test skipped itself" : brief(*ending.skip), ending.lacks_gpu};
   if (ending.failure) ended.fail({"the test failed: " + brief(*ending.failure)});

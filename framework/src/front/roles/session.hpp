@@ -42,8 +42,8 @@ class session {
 
   /// The test that has started and not finished, if any.
   const std::optional<std::string>& running() const { return running_; }
-  /// Whether a test has left a CUDA error, which may make those that are still waiting fail too.
-  bool is_spoiled_for_others() const { return left_cuda_error_ && !waiting_.empty(); }
+  /// Whether a test has left a CUDA error or a profiler, which may disturb those that are still waiting.
+  bool is_spoiled_for_others() const { return is_spoiled_ && !waiting_.empty(); }
   /// The selected tests that have not started, and now never will.
   std::vector<case_result> take_waiting();
   /// The full path of a result's file.
@@ -58,7 +58,7 @@ class session {
   name_set waiting_;
   std::optional<std::string> running_;
   std::chrono::steady_clock::time_point started_;
-  bool left_cuda_error_ = false;
+  bool is_spoiled_ = false;
   std::string gpu_;
   std::unique_ptr<file_lock> gpu_lock_;
 };

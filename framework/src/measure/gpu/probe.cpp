@@ -131,7 +131,7 @@ body_traits probe(gpu_body& body, bool under_a_tool) {
   if (always_escaped && least_beyond_us >= escaped_us + 3 * idle_wait_us(body, least_beyond_us)) {
     throw error(
         formatted("work escaped the timer: the device stayed busy for {} after the measurement stream had finished. "
-                  "Launch on on.stream(), or surround work on another stream with on.fork(stream) and on.join(stream)",
+                  "Launch on that stream, or make it wait for the other, as on.join(stream) or wait_stream() does",
                   duration_text(least_beyond_us)));
   }
   traits.synchronises |= always_waited;
