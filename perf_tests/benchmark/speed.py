@@ -90,7 +90,7 @@ def row(title: str, cost: str, ratio: str = "") -> None:
 
 
 def time_the_twelve(bench: Bench, tries: int, nvbench: Path | None) -> None:
-    bench.record("^(?!Sweep)")
+    bench.record("^(?!Sweep|LongStep)")
     ours = {
         "The twelve reference workloads under `ctest -L perf`": [bench.gate("twelve") for _ in range(tries)],
         "The same in one process": [bench.seconds(bench.build / "twelve") for _ in range(tries)],

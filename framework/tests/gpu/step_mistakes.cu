@@ -144,3 +144,15 @@ TEST(Step, KernelAddedByAnotherThread) {
     }).join();
   }));
 }
+
+TEST(Step, ManagedMemoryReadOnTheHost) {
+  constexpr int count = 1 << 20;
+  float* values = nullptr;
+  CUGATE_CUDA_CALL(cudaMallocManaged(&values, count * sizeof(float)));
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
+    touch<<<count / 256, 256, 0, on.stream()>>>(values);
+    CUGATE_CUDA_CALL(cudaStreamSynchronize(on.stream()));
+    if (mistake) cugate::do_not_optimise(*std::max_element(values, values + count / 16));
+  }));
+  CUGATE_CUDA_CALL(cudaFree(values));
+}

@@ -12,3 +12,5 @@ cugate_add_perf_tests(twelve SOURCES ../../reference_test.cu BASELINES "${CMAKE_
 cugate_add_perf_tests(sweep SOURCES sweep_test.cu BASELINES "${CMAKE_BINARY_DIR}/baselines/sweep" GROUP target)
 target_link_libraries(twelve PRIVATE kernels)
 target_link_libraries(sweep PRIVATE kernels)
+
+cugate_add_perf_tests(long_step SOURCES long_step_test.cu BASELINES "${CMAKE_BINARY_DIR}/baselines/long_step" GROUP target)
