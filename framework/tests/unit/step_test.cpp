@@ -272,6 +272,17 @@ TEST(Account, NamesAnAddedCallOfTheDriverAndItsCaller) {
   EXPECT_EQ(found.causes[0].line, 55);
 }
 
+TEST(Account, SaysWhenAGraphIsNoLongerUsed) {
+  const auto found = explained([](made_up_step& step, bool mistake) {
+    if (!mistake) step.driver("cuGraphLaunch");
+    for (int node = 1; node <= 40; ++node) {
+      if (mistake) step.launch("tiny", 1);
+      if (!mistake) step.queue(activity::kind::kernel, "tiny", 1).graph_node = node;
+    }
+  });
+  EXPECT_EQ(found.causes.at(0).kind, "lost_graph");
+}
+
 TEST(Account, NamesCallsThatTakeLongerThanAnotherHostExplains) {
   const auto slower_by = [](double factor) {
     return explained([factor](made_up_step& step, bool mistake) {
@@ -376,6 +387,18 @@ TEST(EachRange, FailsForARangeWhileTheCallIsWithinItsTolerance) {
     EXPECT_TRUE(decided.fails);
     EXPECT_EQ(decided.where, texts{"decode > gemm: 100.0 us -> 125.0 us, all of the change"});
   }
+}
+
+TEST(EachRange, WithNoRangeToGateIsNoStrictPass) {
+  assertion each;
+  each.each_range = true;
+  const auto named = [](const char* name) {
+    return [name](made_up_step& step) { step.range(name, [&] { step.launch("gemm", 100); }); };
+  };
+  const auto suite = suite_from(measured_step(named("mlp"), each));
+  const auto renamed = measured_step(named("ffn"), each);
+  EXPECT_TRUE(contains(judge(renamed, suite, {}).warnings.at(0), "cannot gate mlp"));
+  EXPECT_EQ(judge(renamed, suite, strictly()).kind, outcome::error);
 }
 
 TEST(Collector, GivesABenchmarksLoopTheSameAccount) {

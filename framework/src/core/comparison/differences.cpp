@@ -73,13 +73,23 @@ lines kernel_differences(const kernel_profile& before, const kernel_profile& now
 }
 
 void compare(lines& found, const profile& before, const profile& now) {
-  for (const auto& [earlier, later] : match_kernels(before, now)) {
+  constexpr std::size_t most_kernels = 12;
+  std::size_t changed = 0;
+  auto pairs = match_kernels(before, now);
+  const auto growth_us = [](const kernel_pair& pair) {
+    return std::abs((pair.now ? pair.now->time_us : 0) - (pair.before ? pair.before->time_us : 0));
+  };
+  if (pairs.size() > most_kernels)
+    std::stable_sort(pairs.begin(), pairs.end(),
+                     [&](const auto& a, const auto& b) { return growth_us(a) > growth_us(b); });
+  for (const auto& [earlier, later] : pairs) {
     const auto changes = later == nullptr     ? lines{"no longer launched"}
                          : earlier == nullptr ? lines{"new, takes " + duration_text(later->time_us)}
                                               : kernel_differences(*earlier, *later);
-    if (!changes.empty())
+    if (!changes.empty() && ++changed <= most_kernels)
       found.push_back(formatted("{}: {}", (later != nullptr ? later : earlier)->title(), join(changes, ", ")));
   }
+  if (changed > most_kernels) found.push_back(counted(changed - most_kernels, "more kernel"));
   for (const auto& [kind, calls] : before.calls) compare(found, kind, calls, value_in(now.calls, kind).value_or(calls));
 }
 

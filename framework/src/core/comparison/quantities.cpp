@@ -10,6 +10,7 @@
 #include "core/comparison/reasons.hpp"
 #include "core/comparison/roles.hpp"
 #include "core/comparison/work_evidence.hpp"
+#include "core/explanation/callers.hpp"
 #include "core/explanation/kernel_match.hpp"
 #include "support/text.hpp"
 
@@ -49,6 +50,7 @@ class measurement_comparison {
     weigh_kernels();
     combine();
     doubt_a_speedup();
+    note_ungated_ranges();
     return std::move(decided_);
   }
 
@@ -227,6 +229,30 @@ class measurement_comparison {
       decided_.warnings.push_back(formatted("the kernel {} is slower, {}; .each_kernel() would fail for that",
                                             kernel.of.name, step_text(kernel)));
     }
+  }
+
+  void note_ungated_ranges() {
+    if (!measured_.assertion.each_range || !measured_.profile) return;
+    std::set<std::string> ungated;
+    for (const auto& kernel : baseline_.profile ? baseline_.profile->kernels : std::vector<kernel_profile>())
+      ungated.insert(kernel.range);
+    ungated.erase("");
+    bool has_any = false;
+    for (const auto& numbers : decided_.others) {
+      if (numbers.of.kind != quantity_kind::range_time) continue;
+      has_any = true;
+      ungated.erase(numbers.of.name);
+    }
+    if (has_any && ungated.empty()) return;
+    const auto why =
+        ungated.empty()
+            ? ".each_range() finds no NVTX range in both this build and its baseline; if it has some, run cugate "
+              "record --force"
+            : formatted(".each_range() cannot gate {}: renamed, gone, or open only while a graph is captured",
+                        list_text({ungated.begin(), ungated.end()}));
+    if (has_any || !rules_.strict || decided_.kind == outcome::regressed) return decided_.warnings.push_back(why);
+    decided_.kind = outcome::error;
+    decided_.reason = why;
   }
 
   void doubt_a_speedup() {

@@ -1,9 +1,9 @@
 #include "core/explanation/part_causes.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/explanation/call_costs.hpp"
+#include "core/explanation/callers.hpp"
 #include "core/explanation/figures.hpp"
 #include "core/model/description.hpp"
 #include "support/text.hpp"
@@ -11,33 +11,8 @@
 namespace cugate::core {
 namespace {
 
-constexpr std::size_t most_names = 3;
 // The same calls of the driver take up to twice as long on another host.
 constexpr double slower_call_factor = 2;
-constexpr const char* line_advice = "; compile the host code with -g to get the line";
-
-std::string place_text(const caller& site) {
-  if (site.file.empty()) return site.function;
-  return formatted("{} at {}:{}", site.function, site.file.substr(site.file.rfind('/') + 1), site.line);
-}
-
-// A baseline knows functions and no lines, so sites within one function and range cannot be told apart.
-std::vector<const caller*> new_sites(const std::vector<const caller*>& sites, const compared_calls& both) {
-  using site_key = std::tuple<std::string, std::string, std::string, std::optional<std::string>>;
-  std::map<site_key, std::int64_t> growth;
-  for (const auto& [seen, sign] : {std::pair(&both.before, -1), std::pair(&both.now, 1)}) {
-    for (const auto& site : seen->callers) {
-      growth[{site.of, site.name, site.function, std::nullopt}] += sign * site.calls;
-      growth[{site.of, site.name, site.function, site.range}] += sign * site.calls;
-    }
-  }
-  std::vector<const caller*> added;
-  std::copy_if(sites.begin(), sites.end(), std::back_inserter(added), [&growth](const caller* site) {
-    return growth.at({site->of, site->name, site->function, std::nullopt}) > 0 &&
-           growth.at({site->of, site->name, site->function, site->range}) > 0;
-  });
-  return added;
-}
 
 std::vector<cause> transfer_causes(const account_entry& sum, const compared_calls& both) {
   const auto& was = sum.before;
@@ -97,7 +72,47 @@ cause host_code_cause(const account_entry& sum, const compared_calls& both) {
 
 bool is_kernel_launch(const std::string& name) { return starts_with(name, "cuLaunch") && contains(name, "Kernel"); }
 
+cause added_call(const std::string& name, double before, double now, const compared_calls& both,
+                 const std::string& range) {
+  const auto text = formatted("added calls of {}: {} in each call", name, amounts_text(before, now));
+  return with_callers({"added_calls", "", text}, both, name, range);
+}
+
+template <class Chooses>
+double calls_in(const profile& seen, Chooses chooses) {
+  double calls = 0;
+  for (const auto& spent : seen.costs.value()) {
+    if (spent.kind == part_kind::driver_call && chooses(spent.name)) calls += spent.calls;
+  }
+  return calls;
+}
+
+std::optional<cause> lost_graph(const compared_calls& both) {
+  if (!both.before.costs || !both.now.costs) return std::nullopt;
+  const auto is_graph = [](const std::string& name) { return name == "cuGraphLaunch"; };
+  const double before = calls_in(both.before, is_kernel_launch);
+  const double now = calls_in(both.now, is_kernel_launch);
+  if (now <= before || calls_in(both.now, is_graph) >= calls_in(both.before, is_graph)) return std::nullopt;
+  return cause{
+      "lost_graph", "",
+      formatted("kernels that a graph ran are launched one by one: such launches went {}", amounts_text(before, now))};
+}
+
+// Of the calls that make a stream wait.
+std::optional<cause> added_waits(const compared_calls& both) {
+  if (!both.before.costs || !both.now.costs) return std::nullopt;
+  for (const char* name :
+       {"cuLaunchHostFunc", "cuStreamAddCallback", "cuMemPrefetchAsync", "cuStreamWaitEvent", "cuEventRecord"}) {
+    const auto is_it = [name](const std::string& other) { return other == name; };
+    const double before = calls_in(both.before, is_it);
+    const double now = calls_in(both.now, is_it);
+    if (now > before) return added_call(name, before, now, both, "");
+  }
+  return std::nullopt;
+}
+
 std::optional<cause> launch_cause(const compared_calls& both, bool grew_with_launches) {
+  if (auto lost = lost_graph(both)) return lost;
   const auto& host = both.change.host_us;
   const auto launches = both.makes_more("launches") ? both.calls_text("launches") : "";
   if (both.change.bound_by_launches && host && host->now > (host->regressed ? 1 : 1.1) * host->before) {
@@ -116,10 +131,7 @@ std::optional<cause> driver_cause(const account_entry& sum, const compared_calls
   const auto& was = sum.before;
   const auto& is = sum.now;
   if (is_kernel_launch(sum.name) || sum.name == runtime_name) return launch_cause(both, true);
-  if (is.calls > was.calls) {
-    const auto text = formatted("added calls of {}: {} in each call", sum.name, amounts_text(was.calls, is.calls));
-    return with_callers({"added_calls", "", text}, both, sum.name, sum.range);
-  }
+  if (is.calls > was.calls) return added_call(sum.name, was.calls, is.calls, both, sum.range);
   if (is.calls == 0) {
     const cause unnamed{"driver_calls", "",
                         "the body's calls of CUDA take the host longer, apart from any wait for the device"};
@@ -145,6 +157,7 @@ std::optional<cause> gap_cause(const account_entry& sum, const compared_calls& b
   const double added =
       value_in(both.now.calls, "launches").value_or(0) - value_in(both.before.calls, "launches").value_or(0);
   if (auto launches = launch_cause(both, added * longest_gap_us > sum.growth_us())) return launches;
+  if (auto waits = added_waits(both)) return waits;
   const auto& code = both.change.host_code_us;
   const auto& driver = both.change.driver_us;
   if (sum.name != gaps_name || !code || !driver || code->growth() + driver->growth() > sum.growth_us() / 4 ||
@@ -217,40 +230,6 @@ std::vector<cause> memory_causes(const compared_calls& both) {
     causes.push_back(with_callers({"peak_memory", "", text}, both, "allocations"));
   }
   return causes;
-}
-
-cause with_callers(cause found, const compared_calls& both, const std::string& key, const std::string& range) {
-  std::vector<const caller*> sites;
-  for (const auto& site : both.now.callers) {
-    if ((site.of == key || site.name == key) && is_within(site.range, range)) sites.push_back(&site);
-  }
-  if (auto added = new_sites(sites, both); !added.empty()) sites = std::move(added);
-  if (sites.empty()) return found;
-  std::stable_sort(sites.begin(), sites.end(),
-                   [](const caller* a, const caller* b) { return a->time_us > b->time_us; });
-  std::vector<std::string> places;
-  std::set<std::string> callees;
-  for (const auto* site : sites) {
-    callees.insert(site->callee);
-    if (std::count(places.begin(), places.end(), place_text(*site)) == 0) places.push_back(place_text(*site));
-  }
-  const bool has_callee = callees.size() == 1 && !callees.begin()->empty() && sites.front()->of != "launches";
-  found.text +=
-      formatted("{} called from {}", has_callee ? formatted(", by {},", *callees.begin()) : ",", list_text(places));
-  if (sites.front()->file.empty()) found.text += line_advice;
-  // Among several the new one cannot be told, unless all are new.
-  if (found.file.empty() && (places.size() == 1 || value_in(both.before.calls, key) == 0.0)) {
-    found.file = sites.front()->file;
-    found.line = sites.front()->line;
-  }
-  return found;
-}
-
-std::string list_text(std::vector<std::string> names) {
-  if (names.size() <= most_names) return join(names, ", ");
-  const auto more = names.size() - most_names;
-  names.resize(most_names);
-  return formatted("{} and {} more", join(names, ", "), more);
 }
 
 }  // namespace cugate::core

@@ -1,7 +1,6 @@
 // Why a part of a call that is not a kernel takes longer. Each cause is given only if it can account for the growth.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "core/explanation/accounts.hpp"
@@ -14,12 +13,5 @@ std::vector<cause> part_causes(const account_entry& sum, const compared_calls& b
 /// Allocations and synchronisations that the baseline did not make.
 std::vector<cause> added_calls(const compared_calls& both);
 std::vector<cause> memory_causes(const compared_calls& both);
-
-/// Adds where the user's code makes the calls, within `range`, that `key` names: a key of profile::calls, a function of
-/// the driver or a kernel. Those that the baseline made too are left out, if that leaves any.
-cause with_callers(cause found, const compared_calls& both, const std::string& key, const std::string& range = "");
-
-/// "a, b, c and 4 more"
-std::string list_text(std::vector<std::string> names);
 
 }  // namespace cugate::core

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/explanation/call_costs.hpp"
+#include "core/explanation/callers.hpp"
 #include "core/explanation/figures.hpp"
 #include "core/explanation/kernel_causes.hpp"
 #include "core/explanation/kernel_names.hpp"

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <link.h>
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
@@ -11,6 +12,8 @@
 
 #include "core/explanation/kernel_names.hpp"
 #include "io/binaries/line_table.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -73,6 +76,28 @@ code_owner owner_of(const frame& one) {
   return is_library ? code_owner::library : code_owner::user;
 }
 
+// Unlike dladdr, it does not search the object's symbols. It is empty for code that was generated at run time.
+std::string object_holding(void* address) {
+  std::pair<std::uintptr_t, std::string> sought(reinterpret_cast<std::uintptr_t>(address), "");
+  const auto look = [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
+    auto& [at, path] = *static_cast<decltype(sought)*>(data);
+    for (const auto* segment = object->dlpi_phdr; segment != object->dlpi_phdr + object->dlpi_phnum; ++segment) {
+      if (segment->p_type != PT_LOAD || at - object->dlpi_addr - segment->p_vaddr >= segment->p_memsz) continue;
+      path = *object->dlpi_name != 0 ? object->dlpi_name : own_executable().string();
+      return 1;
+    }
+    return 0;
+  };
+  dl_iterate_phdr(look, &sought);
+  return sought.second;
+}
+
+std::string exported_name(void* address, const std::string& file) {
+  Dl_info found{};
+  const bool has_name = dladdr(address, &found) != 0 && found.dli_sname != nullptr;
+  return has_name ? short_function(boost::core::demangle(found.dli_sname)) : file;
+}
+
 // Of NVIDIA's and the system's libraries only the exported names are read, which is quick and all that they have.
 std::vector<owned_frame> resolve(void* address) {
   constexpr std::array of_cuda = {"libcuda.", "libcudart.", "libcupti.", "libcugate_collector."};
@@ -80,16 +105,16 @@ std::vector<owned_frame> resolve(void* address) {
                                     "libcurand", "libnccl",    "libnvrtc",  "libnvJit",    "libnvidia-",
                                     "libc.so",   "libm.so",    "libstdc++", "libc++",      "libgcc_s.",
                                     "libgomp",   "libpthread", "ld-linux",  "linux-vdso"};
-  Dl_info object{};
-  if (dladdr(address, &object) == 0 || object.dli_fname == nullptr) return {};
-  const std::string path = object.dli_fname;
+  const auto path = object_holding(address);
   const auto file = path.substr(path.rfind('/') + 1);
+  // An interpreter's frames say nothing of the script, and its packages have more symbols than can be read quickly.
+  if (file.empty() || starts_with(file, "python") || starts_with(file, "libpython") ||
+      contains(path, "-packages/torch/"))
+    return {{}};
   const auto is_its = [&file](const char* name) { return starts_with(file, name); };
-  const bool is_cuda = std::any_of(of_cuda.begin(), of_cuda.end(), is_its);
-  if (is_cuda || std::any_of(of_others.begin(), of_others.end(), is_its)) {
-    const auto name = object.dli_sname != nullptr ? short_function(boost::core::demangle(object.dli_sname)) : file;
-    return {{{name, {}}, is_cuda ? code_owner::cuda : code_owner::library}};
-  }
+  if (std::any_of(of_cuda.begin(), of_cuda.end(), is_its))
+    return {{{exported_name(address, file), {}}, code_owner::cuda}};
+  if (std::any_of(of_others.begin(), of_others.end(), is_its)) return {{{exported_name(address, file), {}}}};
   std::vector<owned_frame> frames;
   for (auto& one : frames_at(address)) {
     one.function = short_function(one.function);
@@ -134,7 +159,11 @@ std::vector<const owned_frame*> frames_in(const std::vector<void*>& stack) {
   }
   const auto is = [](code_owner owner) { return [owner](const owned_frame* one) { return one->owner == owner; }; };
   const auto users = std::find_if(frames.begin(), frames.end(), is(code_owner::user));
-  frames.erase(std::find_if(users, frames.end(), is(code_owner::cugate)), frames.end());
+  const auto caller = std::find_if(users, frames.end(), is(code_owner::cugate));
+  // With ours only above them, the user's frames are the test's, and the body is not on the stack or left by a tail
+  // call.
+  const bool is_the_test = caller == frames.end() && std::any_of(frames.begin(), users, is(code_owner::cugate));
+  frames.erase(is_the_test ? users : caller, frames.end());
   return frames;
 }
 
