@@ -83,8 +83,10 @@ std::optional<overall_change> overall_of(const std::vector<judged>& items) {
     const auto* time = time_that_counts(item);
     if (time == nullptr) continue;
     const double margin = margin_of(*time);
-    found.too_noisy += margin > widest ? 1 : 0;
-    if (margin > widest) continue;
+    if (margin > widest && !item.verdict.has_moved()) {
+      ++found.too_noisy;
+      continue;
+    }
     baselines.push_back(&*item.baseline);
     found.slower += time->change > 0 ? 1 : 0;
     shifts += std::log1p(time->change);
