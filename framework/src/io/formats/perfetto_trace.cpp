@@ -23,12 +23,13 @@ struct track {
   bool operator<(const track& other) const { return std::tie(group, title) < std::tie(other.group, other.title); }
 };
 
+// Perfetto puts a track's own number after its title, so none ends in one.
 track track_of(const span& one) {
   if (one.kind == part_kind::range) return {host_group, "NVTX ranges"};
   if (one.kind == part_kind::host_code) return {host_group, "host code"};
   if (one.kind == part_kind::page_faults) return {device_group, "page faults"};
-  if (one.kind != part_kind::driver_call) return {device_group, formatted("stream {}", one.lane)};
-  return {host_group, one.lane == 0 ? "calls of CUDA" : formatted("calls of CUDA, thread {}", one.lane)};
+  if (one.kind != part_kind::driver_call) return {device_group, formatted("stream {}'s work", one.lane)};
+  return {host_group, one.lane == 0 ? "calls of CUDA" : formatted("thread {}'s calls of CUDA", one.lane)};
 }
 
 class event_writer {
