@@ -59,12 +59,13 @@ def write_nights(folder: Path, commits: list[str], measurements: int) -> None:
         (folder / f"{night}.json").write_text(text)
 
 
-def measure(tool: str, nights: int, measurements: int) -> Cost:
+def measure(tool: str, nights: int, measurements: int, repeats: int) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         commits = make_commits(folder, nights)
         write_nights(folder / "nights", commits, measurements)
-        cost = cost_of(["env", "--chdir", scratch, tool, "history", "nights", "--json", "history.json"])
+        command = ["env", "--chdir", scratch, tool, "history", "nights", "--json", "history.json"]
+        cost = sorted((cost_of(command) for _ in range(repeats)), key=lambda one: one.cpu_s)[repeats // 2]
         with (folder / "history.json").open() as found:  # its first line ends where the series begin
             groups = json.loads(found.readline() + "]}")["change_groups"]
     planted = sum(len(group["series"]) for group in groups if group["commit"] == commits[nights // 2])
@@ -84,7 +85,7 @@ def main() -> int:
     parser.add_argument("tool", type=lambda path: str(Path(path).resolve()), help="the path of cugate")
     tool = parser.parse_args().tool
     print("nights  measurements  wall s  CPU s    MB")
-    *tenths, whole = [measure(tool, *size) for size in ((100, 1000), (1000, 100), (1000, 1000))]
+    *tenths, whole = [measure(tool, *size) for size in ((100, 1000, 3), (1000, 100, 3), (1000, 1000, 1))]
     holds = whole.cpu_s < MOST_SECONDS and whole.megabytes < MOST_MEGABYTES
     holds &= all(max(whole.cpu_s / it.cpu_s, whole.megabytes / it.megabytes) <= MOST_GROWTH for it in tenths)
     print("within the limits" if holds else "over a limit")
