@@ -46,6 +46,17 @@ if(CUGATE_CUDA)
   target_link_options(cugate_cuda INTERFACE $<HOST_LINK:LINKER:--export-dynamic-symbol=InitializeInjectionNvtx2>)
   file(REAL_PATH "${CUGATE_CUPTI_LIBRARY}" cupti)
   set_source_files_properties(src/measure/cuda/profiling/cupti_library.cpp PROPERTIES COMPILE_DEFINITIONS CUGATE_CUPTI_LIBRARY="${cupti}")
+  set_source_files_properties(src/measure/cuda/profiling/sanitizer_library.cpp PROPERTIES
+    COMPILE_DEFINITIONS CUGATE_SANITIZER_FOLDER="${CUDAToolkit_BIN_DIR}/../compute-sanitizer")
+  # The code that is patched into a kernel's loads and stores, which the library holds as data.
+  set(patch "${CMAKE_CURRENT_SOURCE_DIR}/src/measure/cuda/profiling/patch")
+  set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/accesses.fatbin")
+  add_custom_command(OUTPUT "${fatbin}" DEPENDS "${patch}/accesses.cu" "${patch}/tally.hpp" VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+      -std=c++17 -arch=all-major -Wno-deprecated-gpu-targets --compile-as-tools-patch --fatbin "${patch}/accesses.cu" -o "${fatbin}")
+  target_sources(cugate_cuda PRIVATE "${fatbin}")
+  set_source_files_properties(src/measure/cuda/profiling/patched_accesses.cpp PROPERTIES
+    COMPILE_DEFINITIONS CUGATE_PATCH_FATBIN="${fatbin}" OBJECT_DEPENDS "${fatbin}")
   # For the lines of host calls. GCC brings it on Debian and Ubuntu, and a copy is installed, so that users need none.
   find_library(CUGATE_BACKTRACE_LIBRARY libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
   list(TRANSFORM CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES APPEND /include OUTPUT_VARIABLE compiler_headers)

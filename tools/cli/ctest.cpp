@@ -1,10 +1,7 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 
 #include "commands.hpp"
-#include "drive/ctest/ctest_run.hpp"
 #include "drive/ctest/steps.hpp"
 #include "drive/gate/check.hpp"
 #include "io/formats/googletest.hpp"
@@ -58,7 +55,7 @@ int ctest_step(const ctest_options& options, const settings& given) {
   fs::current_path(tree.location.source());  // commands are shown as they are typed there
   if (options.step == "test") return test_step(tree, options.test, given);
   if (options.step == "summary") return summary_step(tree, options.test.run, given);
-  if (options.step == "begin") ctest_run::begin(tree.location, options.test.run, getppid());
+  if (options.step == "begin") begin_ctest_run(tree, options.test.run);
   if (options.step == "list")
     std::cout << ctest_script(list_for_ctest(tree, options.test.target, options.shard_loads, given));
   return gate_holds;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "core/explanation/by_accesses.hpp"
 #include "core/explanation/by_code.hpp"
 #include "core/explanation/by_counts.hpp"
 #include "core/explanation/by_launch.hpp"
+#include "core/explanation/by_stalls.hpp"
 #include "core/model/description.hpp"
 #include "support/text.hpp"
 
@@ -49,6 +51,11 @@ constexpr rule rules[] = {
     {"uncoalesced_access", by_counts::uncoalesced, standing::root, count::global_sectors},
     {"misaligned_access", by_counts::misaligned, standing::root, count::global_sectors},
     {"divergence", by_counts::divergence, standing::root, count::thread_instructions},
+    {"bank_conflicts", by_accesses::bank_conflicts, standing::root, count::shared_wavefronts},
+    {"narrowed_access", by_accesses::narrowed, standing::root, count::global_requests},
+    {"uncoalesced_access", by_accesses::uncoalesced, standing::root, count::global_sectors},
+    {"misaligned_access", by_accesses::misaligned, standing::root, count::global_sectors},
+    {"divergence", by_accesses::divergence, standing::root, count::thread_instructions},
     {"occupancy", by_launch::occupancy, standing::root},
     {"more_launches", by_launch::more_launches, standing::fallback},
     {"narrowed_access", by_code::narrowed_access, standing::fallback},
@@ -73,7 +80,13 @@ constexpr rule rules[] = {
     {"more_accesses", by_counts::more_accesses, standing::fallback, count::global_requests},
     {"more_work", by_counts::more_work, standing::fallback, count::instructions},
     {"more_work", by_launch::more_work, standing::fallback},
+    {"atomics", by_accesses::global_atomics, standing::fallback, count::atomic_requests},
+    {"atomics", by_accesses::shared_atomics, standing::fallback, count::shared_atomics},
+    {"more_accesses", by_accesses::more_global, standing::fallback, count::global_requests},
+    {"more_accesses", by_accesses::more_shared, standing::fallback, count::instructions},
     {"more_work", by_code::more_instructions, standing::fallback},
+    {"bank_conflicts", by_accesses::far_from_conflict_free, standing::fallback, count::shared_wavefronts},
+    {"uncoalesced_access", by_accesses::far_from_coalesced, standing::fallback, count::global_sectors},
     {"arguments", by_launch::arguments, standing::fallback},
 };
 
@@ -124,7 +137,9 @@ std::vector<cause> apply_rules(const compared_kernels& compared, standing lowest
 }  // namespace
 
 std::vector<cause> kernel_causes(const kernel_profile& before, const kernel_profile& now) {
-  return apply_rules({before, now}, standing::fallback);
+  auto causes = apply_rules({before, now}, standing::fallback);
+  if (const auto stalls = by_stalls::longer_stalls({before, now})) causes.push_back({"stalls", now.name, stalls->text});
+  return causes;
 }
 
 std::vector<cause> arithmetic_causes(const kernel_profile& before, const kernel_profile& now) {

@@ -39,10 +39,19 @@ enum class count {
   barrier_cycles,     // the part of warp_cycles spent waiting at barriers
   excess_sectors,     // beyond the ideal; known only where lines are
   excess_wavefronts,  // likewise
+  // More parts of warp_cycles, by the reason that a warp was stalled.
+  long_scoreboard_cycles,
+  short_scoreboard_cycles,
+  wait_cycles,
+  membar_cycles,
+  no_instruction_cycles,
+  math_throttle_cycles,
+  memory_throttle_cycles,
+  sleeping_cycles,
 };
 
 /// As files spell them.
-constexpr std::array<std::pair<count, std::string_view>, 20> count_names = {{
+constexpr std::array<std::pair<count, std::string_view>, 28> count_names = {{
     {count::instructions, "instructions"},
     {count::thread_instructions, "thread_instructions"},
     {count::busiest_instructions, "busiest_instructions"},
@@ -63,6 +72,14 @@ constexpr std::array<std::pair<count, std::string_view>, 20> count_names = {{
     {count::barrier_cycles, "barrier_cycles"},
     {count::excess_sectors, "excess_sectors"},
     {count::excess_wavefronts, "excess_wavefronts"},
+    {count::long_scoreboard_cycles, "long_scoreboard_cycles"},
+    {count::short_scoreboard_cycles, "short_scoreboard_cycles"},
+    {count::wait_cycles, "wait_cycles"},
+    {count::membar_cycles, "membar_cycles"},
+    {count::no_instruction_cycles, "no_instruction_cycles"},
+    {count::math_throttle_cycles, "math_throttle_cycles"},
+    {count::memory_throttle_cycles, "memory_throttle_cycles"},
+    {count::sleeping_cycles, "sleeping_cycles"},
 }};
 
 /// A source line's part in one count. For barrier_cycles, `actual` is the barriers that it executed.
@@ -99,7 +116,11 @@ struct kernel_profile {
   std::map<count, double> counts{};  // one that is zero is left out
   double instruction_noise = 0;      // the share by which instructions vary between calls, as in a kernel that spins
   std::vector<hot_line> lines{};     // for each count, the worst first
-  std::string symbol{};              // the mangled name, which no file keeps
+  std::string symbol{};              // the mangled name, which no baseline keeps
+  /// From patched loads and stores, which need no permission: those of `counts` that are about accesses, over every
+  /// launch of the symbol in the call. They are estimated from some of the blocks. Its instructions are the plain loads
+  /// and stores of global and shared memory.
+  std::optional<std::map<count, double>> accesses{};
   std::string range{};
   std::vector<std::size_t> ordinals{};  // which of the call's launches of `symbol` these are, from 0; in no file
   bool is_brief = false;                // a long step's baseline keeps only its times, shape, resources and hash

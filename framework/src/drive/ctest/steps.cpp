@@ -12,6 +12,7 @@
 #include "drive/project/selection.hpp"
 #include "drive/project/work_split.hpp"
 #include "drive/sources/sources.hpp"
+#include "drive/supervisor/gpu_access.hpp"
 #include "io/formats/inputs.hpp"
 #include "io/formats/protocol.hpp"
 #include "io/formats/result_file.hpp"
@@ -78,6 +79,13 @@ std::vector<judged> judge_stored(const build_tree& tree, const settings& given) 
 }
 
 }  // namespace
+
+void begin_ctest_run(const build_tree& tree, const std::string& id) {
+  const long ctest = getppid();
+  if (std::any_of(tree.targets.begin(), tree.targets.end(), std::mem_fn(&target::needs_gpu)))
+    hold_gpu_driver_for(ctest);
+  ctest_run::begin(tree.location, id, ctest);
+}
 
 ctest_plan list_for_ctest(const build_tree& tree, const std::string& target, std::vector<double> shard_loads,
                           const settings& given) {

@@ -15,6 +15,9 @@ namespace cugate::core {
 ctest_plan list_for_ctest(const build_tree& tree, const std::string& target, std::vector<double> shard_loads,
                           const settings& given);
 
+/// For a child of CTest, before its first perf test.
+void begin_ctest_run(const build_tree& tree, const std::string& id);
+
 /// One of the last three chooses its cases. With none, it stands for a target that could not list them.
 struct ctest_request {
   std::string run;

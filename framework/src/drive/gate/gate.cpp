@@ -76,8 +76,7 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
   }
   ended_cases ended;
   settle(first, settled, 1, ended);
-  settle_afresh(doubtful, ended);
-  for (const auto& test : doubtful) ended.at(test.name).seconds += first.of(test.name).seconds;
+  settle_afresh(doubtful, ended, &first);
 
   std::vector<case_verdicts> answers;
   answers.reserve(cases.size());
@@ -137,10 +136,21 @@ void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs
   }
 }
 
-void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended) {
+void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended, run_pool* earlier) {
   run_pool afresh(processes_, cases, true);
   afresh.measure(afresh.names());
-  settle(afresh, afresh.names(), fewest_runs_after_doubt, ended);
+  auto open = afresh.names();
+  // A neighbour may have spoiled the doubtful run, so it cannot help to fail a case. It can be one of two that pass.
+  for (const auto& test : earlier != nullptr ? cases : std::vector<test_case>{}) {
+    ended[test.name].seconds = earlier->of(test.name).seconds;
+    earlier->add(afresh.of(test.name));
+    const auto& both = earlier->of(test.name);
+    const auto items = verdicts_on(both);
+    if (both.error || both.wants_counters || !std::all_of(items.begin(), items.end(), passes)) continue;
+    ended[test.name] = both;
+    open.erase(test.name);
+  }
+  settle(afresh, open, fewest_runs_after_doubt, ended);
   if (cases.size() > 1) try_failures_alone(cases, ended);
 }
 

@@ -94,8 +94,10 @@ class paired_runs {
 
   void diagnose(const name_pairs& pairs) {
     const auto [of_head, of_base] = sides_of(pairs);
-    base_.diagnose(of_base, false);
-    head_.diagnose(of_head, true);
+    base_.diagnose(of_base, purpose::count);
+    head_.diagnose(of_head, purpose::explain);
+    base_.patch(of_base, base_.heavy_kernels(of_base));
+    head_.patch(of_head, head_.heavy_kernels(of_head));
   }
 
  private:

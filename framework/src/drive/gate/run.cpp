@@ -32,7 +32,7 @@ std::vector<result> measure_for_table(const listed_target& target, const run_req
     pending = pool.where(pending, any_measurement(has_runs));
   }
   if (asked.shows_counters)
-    pool.diagnose(pool.where(pending, [](const case_result& one) { return one.wants_counters; }), false);
+    pool.diagnose(pool.where(pending, [](const case_result& one) { return one.wants_counters; }), purpose::count);
   return pool.results(pool.names());
 }
 

@@ -36,6 +36,7 @@ class benchmark_source : public source {
 
   listing list(process_starter& start) final;
   std::size_t most_at_once(const request& asked) const final;
+  bool can_patch() const final { return false; }
   attempt run(const request& asked, process_starter& start) const final;
 
  protected:

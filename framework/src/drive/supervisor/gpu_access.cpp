@@ -1,7 +1,12 @@
 #include "drive/supervisor/gpu_access.hpp"
 
-#include <array>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include <array>
+#include <thread>
+
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -50,6 +55,25 @@ void hold_gpu_driver() {
   } catch (const no_gpu&) {
     return;  // each process that needs one says so
   }
+}
+
+void hold_gpu_driver_for(long owner) {
+  const auto started = start_time_of(owner);
+  if (!started || fork() != 0) return;
+  // CTest waits for whoever has a test's output open.
+  std::vector<int> inherited;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator("/proc/self/fd", ignored))
+    inherited.push_back(std::stoi(entry.path().filename()));
+  const int nowhere = open("/dev/null", O_RDWR);
+  for (const int descriptor : inherited) dup2(nowhere, descriptor);
+  try {
+    call_driver("cuInit", 0U);
+    while (start_time_of(owner) == started) std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  } catch (const no_gpu&) {
+    _exit(1);
+  }
+  _exit(0);
 }
 
 }  // namespace cugate::core

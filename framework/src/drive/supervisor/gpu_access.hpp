@@ -33,5 +33,7 @@ gpu_identity identify_gpu(int index);
 /// The driver takes 0.15 s to set a GPU up for the first process that uses it, and to tear that down after the last.
 /// This makes us such a process for good, without a context, so that those we start are spared it.
 void hold_gpu_driver();
+/// The same in a process of its own, which ends with the process `owner`. For a caller with one thread.
+void hold_gpu_driver_for(long owner);
 
 }  // namespace cugate::core

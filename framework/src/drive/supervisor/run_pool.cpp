@@ -5,6 +5,7 @@
 
 #include "core/comparison/result_set.hpp"
 #include "core/explanation/arguments.hpp"
+#include "core/explanation/patching.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -40,6 +41,20 @@ void attach(result& measured, const case_result& diagnosed) {
     warn_of_other_choices(measured, found);
     measured.counters.insert(found.counters.begin(), found.counters.end());
     warn(measured.warnings, found.warnings);
+  }
+}
+
+bool can_be_patched(const result& measured) {
+  return is_gpu_time(measured) && measured.profile && !kernels_to_patch(nullptr, *measured.profile).empty();
+}
+
+void attach_accesses(result& measured, const case_result& patched) {
+  auto& missing = measured.missing_evidence;
+  if (patched.error) return missing.push_back("patched loads and stores are unavailable: " + patched.error->why);
+  for (const auto& found : patched.measurements) {
+    if (!(found.id == measured.id)) continue;
+    missing.insert(missing.end(), found.missing_evidence.begin(), found.missing_evidence.end());
+    if (found.profile) add_accesses(*measured.profile, *found.profile);
   }
 }
 
@@ -99,13 +114,46 @@ void run_pool::measure(const name_set& names, bool checks_load) {
   for (auto& taken : processes_->run({cases_named(names), purpose::measure, seed, checks_load})) add(std::move(taken));
 }
 
-void run_pool::diagnose(const name_set& names, bool with_lines) {
+void run_pool::diagnose(const name_set& names, purpose aim) {
   const auto worth_it =
       where(names, [](const case_result& one) { return one.wants_counters || any_measurement(is_gpu_time)(one); });
-  for (const auto& diagnosed :
-       processes_->run({cases_named(worth_it), with_lines ? purpose::explain : purpose::count})) {
+  for (const auto& diagnosed : processes_->run({cases_named(worth_it), aim})) {
     for (auto& measured : cases_.at(diagnosed.test.name).measurements) attach(measured, diagnosed);
   }
+}
+
+void run_pool::patch(const name_set& names, const name_set& symbols) {
+  if (!processes_->can_patch() || symbols.empty()) return;
+  request asked{cases_named(where(names, any_measurement(can_be_patched))), purpose::patch};
+  asked.kernels = {symbols.begin(), symbols.end()};
+  for (const auto& patched : processes_->run(asked)) {
+    for (auto& measured : cases_.at(patched.test.name).measurements) {
+      if (can_be_patched(measured)) attach_accesses(measured, patched);
+    }
+  }
+}
+
+name_set run_pool::few_of_each_test(const name_set& among, std::size_t most) const {
+  std::map<std::string, std::map<identity, std::string>> tests;
+  for (const auto& name : among) tests[of(name).test.id.test].emplace(of(name).test.id, name);
+  name_set chosen;
+  for (const auto& [test, cases] : tests) {
+    std::size_t at = 0;
+    for (const auto& item : cases) {
+      if (++at * most % cases.size() < most) chosen.insert(item.second);
+    }
+  }
+  return chosen;
+}
+
+name_set run_pool::heavy_kernels(const name_set& names) const {
+  name_set symbols;
+  for (const auto& name : names) {
+    for (const auto& measured : of(name).measurements) {
+      if (can_be_patched(measured)) symbols.merge(kernels_to_patch(nullptr, *measured.profile));
+    }
+  }
+  return symbols;
 }
 
 }  // namespace cugate::core

@@ -19,7 +19,8 @@ struct request {
   std::optional<unsigned> shuffle_seed{};
   /// It may be saved where only runs that pass are kept, since another program's load cannot make a run pass.
   bool checks_load = true;
-  bool was_put_off = false;  // by an earlier attempt
+  bool was_put_off = false;            // by an earlier attempt
+  std::vector<std::string> kernels{};  // the symbols to patch
 };
 
 /// What one process did. A source reports it, and the supervisor draws the conclusions.
@@ -55,6 +56,8 @@ class source {
   virtual listing list(process_starter& start) = 0;
   /// How many of the cases, from the first, one process can take. At least one.
   virtual std::size_t most_at_once(const request& asked) const { return asked.cases.size(); }
+  /// Whether it can be run for purpose::patch, which takes cugate's library in the program.
+  virtual bool can_patch() const { return true; }
   /// One process, with no retry. May throw no_gpu or input_error, which then ends every case.
   virtual attempt run(const request& asked, process_starter& start) const = 0;
 };

@@ -45,6 +45,7 @@ class supervisor {
   std::vector<case_result> run(const request& asked);
   /// Gives a case's measurements what only the supervisor knows. run() does, so this is for one that ran elsewhere.
   void stamp(case_result& ended, const test_case& test) const;
+  bool can_patch() const { return target_.source && target_.source->can_patch(); }
   /// For request::shuffle_seed.
   unsigned next_seed() { return ++seeds_; }
 

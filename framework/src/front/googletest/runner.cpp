@@ -25,7 +25,7 @@ const core::worker_channel* open_channel() {
   if (folder == nullptr) return nullptr;
   const auto* opened = new core::worker_channel(folder);
   unsetenv(core::channel_variable);  // it is meant for this process, and not for one that a test starts
-  core::orders_of_this_process() = {opened->request().purpose, opened->request().axes};
+  core::orders_of_this_process() = opened->request().orders();
   return opened;
 }
 

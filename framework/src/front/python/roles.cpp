@@ -18,7 +18,7 @@ std::vector<core::chosen_test> tests_from(const nb::list& cases) {
 class own_process {
  public:
   explicit own_process(const std::optional<std::string>& channel) {
-    if (channel) core::orders_of_this_process().purpose = channel_.emplace(*channel).request().purpose;
+    if (channel) core::orders_of_this_process() = channel_.emplace(*channel).request().orders();
   }
 
   const core::worker_channel& channel() const { return channel_.value(); }

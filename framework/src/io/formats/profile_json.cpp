@@ -10,6 +10,7 @@ namespace {
 
 constexpr int time_digits = 4;
 constexpr int count_digits = 5;
+constexpr int access_digits = 3;
 
 constexpr std::array<std::pair<const char*, double timeline::*>, 7> timeline_keys = {{
     {"copy_us", &timeline::copy_us},
@@ -77,7 +78,12 @@ json json_of(const kernel_profile& kernel, bool for_baseline) {
   }
   put_unless_zero(object, "instruction_noise", kernel.instruction_noise, 2);
   write_evidence(object, kernel, for_baseline);
+  if (kernel.accesses) {
+    auto& totals = object["accesses"] = json::object();
+    for (const auto& [of, total] : *kernel.accesses) totals[name_of(of)] = json_number(total, access_digits);
+  }
   if (for_baseline) return object;
+  if (!kernel.code.empty()) put(object, "symbol", kernel.symbol);
   for (const auto& hot : kernel.lines) object["lines"].push_back(json_of(hot));
   return object;
 }
@@ -91,7 +97,8 @@ std::array<std::int64_t, 3> read_shape(const field& list) {
 kernel_profile read_kernel(const field& object) {
   std::vector<std::string_view> keys = {"name",      "launches",     "time_us",           "grid",    "block",
                                         "registers", "shared_bytes", "local_bytes",       "threads", "resident_blocks",
-                                        "limiter",   "code",         "instruction_noise", "lines",   "range"};
+                                        "limiter",   "code",         "instruction_noise", "lines",   "range",
+                                        "accesses",  "symbol"};
   for (const auto& entry : count_names) keys.push_back(entry.second);
   keys.insert(keys.end(), evidence_keys.begin(), evidence_keys.end());
   object.allow_only(keys);
@@ -112,6 +119,13 @@ kernel_profile read_kernel(const field& object) {
   }
   kernel.range = object.text_or("range");
   kernel.instruction_noise = object.optional_non_negative("instruction_noise").value_or(0);
+  kernel.symbol = object.text_or("symbol");
+  if (const auto totals = object.find("accesses")) {
+    auto& read = kernel.accesses.emplace();
+    for (const auto& [of, name] : count_names) {
+      if (const auto total = totals->optional_non_negative(name.data())) read[of] = *total;
+    }
+  }
   for (const auto& hot : object.items_at("lines")) kernel.lines.push_back(read_line(hot));
   read_evidence(object, kernel);
   return kernel;

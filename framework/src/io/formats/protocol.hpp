@@ -26,6 +26,9 @@ struct worker_request {
   std::vector<std::string> axes;  // what follows each --axis
   bool checks_load = true;        // it looks for other processes on the GPU after each case
   std::optional<unsigned> shuffle_seed{};
+  std::vector<std::string> kernels{};  // the symbols to patch
+
+  process_orders orders() const { return {purpose, axes, kernels}; }
 };
 
 /// The worker's end. Each event is on disk when its call returns, so a crash loses none.

@@ -14,8 +14,10 @@ namespace cugate::core {
 /// What the bodies of a test program are run for.
 enum class purpose {
   measure,  // to take a run
-  count,    // to list kernels and count their work
+  trace,    // to list kernels, with their code and arguments
+  count,    // the same, and to count their work
   explain,  // the same, and to find source lines
+  patch,    // to count their kernels' loads and stores, with no CUPTI
   profile,  // to run each once under the user's profiler
   list,     // not at all: it only names its cases
 };
@@ -23,7 +25,9 @@ enum class purpose {
 const char* name_of(purpose aim);
 /// Throws input_error.
 purpose purpose_named(const std::string& name);
-inline bool is_diagnosis(purpose aim) { return aim == purpose::count || aim == purpose::explain; }
+inline bool is_diagnosis(purpose aim) {
+  return aim != purpose::measure && aim != purpose::profile && aim != purpose::list;
+}
 
 /// Names the card whose lock an ancestor holds while it waits for us.
 constexpr const char* lock_variable = "CUGATE_INTERNAL_LOCKED";
@@ -70,7 +74,8 @@ settings read_settings();
 /// What a test executable's supervisor or command line asks of it. It is set before any test is made.
 struct process_orders {
   std::optional<core::purpose> purpose;
-  std::vector<std::string> axes;  // what follows each --axis
+  std::vector<std::string> axes;       // what follows each --axis
+  std::vector<std::string> kernels{};  // the symbols to patch
 };
 process_orders& orders_of_this_process();
 

@@ -60,6 +60,11 @@ bool attempt(std::vector<std::string>& notes, const char* what, Action action) t
 }  // namespace
 
 values_by_series inspect(collector& body, const detail::workload_spec& spec, purpose aim, result& described) {
+  if (aim == purpose::patch) {
+    attempt(described.missing_evidence, "patched loads and stores",
+            [&] { described.profile = body.patched_accesses(); });
+    return {};
+  }
   call_trace traced;
   if (!attempt(described.missing_evidence, "device time, kernels and memory", [&] { traced = body.trace(); }))
     return {};
@@ -73,12 +78,13 @@ values_by_series inspect(collector& body, const detail::workload_spec& spec, pur
   }
   auto& seen = described.profile.emplace(std::move(traced.profile));
   if (aim != purpose::explain) seen.spans.clear();
-  if (aim != purpose::count && aim != purpose::explain) return of_phases;
+  if (!is_diagnosis(aim)) return of_phases;
 
   // A timed process cannot tell the first work of such a body from loading its kernels or growing a pool. This one can.
   if (!spec.reset && (value_in(seen.calls, "synchronisations") > 0.0 || value_in(seen.calls, "allocations") > 0.0)) {
     check_first_call(described.warnings, traced.first_device_us, median(traced.device_us), first_launch_us);
   }
+  if (aim == purpose::trace) return of_phases;
   const bool counted =
       seen.kernels.empty() || attempt(described.missing_evidence, "hardware counts", [&] { body.add_counts(seen); });
   // Lines need the same permission, so lacking both is said once.

@@ -42,6 +42,8 @@ class collector {
   virtual void add_counts(profile& seen) = 0;
   virtual void add_lines(profile& seen) = 0;
   virtual std::map<std::string, double> hardware_counters() = 0;
+  /// In a process of its own. Its kernels have only a symbol, accesses and lines.
+  virtual profile patched_accesses() { throw unavailable("this device cannot patch kernels"); }
 };
 
 using values_by_series = std::map<std::string, std::map<quantity, double>>;

@@ -1,6 +1,7 @@
 #include <chrono>
 #include <cugate/detail/runner.hpp>
 
+#include "io/settings/settings.hpp"
 #include "measure/backend/gpu_services.hpp"
 #include "measure/cuda/cuda_device.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
@@ -36,6 +37,8 @@ class services final : public gpu_services {
   }
 
   void watch_machine_code() override try {
+    if (core::process_settings().purpose == core::purpose::patch)
+      return core::watch_accesses(core::orders_of_this_process().kernels);
     core::watch_machine_code();
     core::watch_graphs();
   } catch (const error&) {

@@ -81,11 +81,13 @@ class job_runner {
 
   std::vector<observation> run() {
     // A diagnosis is to see the body's first call. Otherwise CUPTI comes last, so that it disturbs no timing.
-    if (given_.is_diagnosing()) inspect();
+    // Patches are to see a later one.
+    const bool inspects_first = given_.is_diagnosing() && given_.purpose != purpose::patch;
+    if (inspects_first) inspect();
     auto* next = seen_.data();
     for (std::size_t i = 0; i < jobs_.size(); ++i)
       time(jobs_[i], contexts_[i], std::exchange(next, next + jobs_[i].specs.size()));
-    if (given_.times_are_the_purpose()) inspect();
+    if (given_.times_are_the_purpose() || given_.purpose == purpose::patch) inspect();
     for (const auto& [seen, warnings] : first_call_warnings_) {
       // A pool that grows makes a first call slow too. A diagnosis tells that from more work.
       auto& described = seen->described;

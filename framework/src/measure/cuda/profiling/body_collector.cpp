@@ -46,4 +46,8 @@ std::map<std::string, double> body_collector::hardware_counters() {
   return or_unavailable([this] { return hardware_counters_of(pass_); });
 }
 
+profile body_collector::patched_accesses() {
+  return or_unavailable([this] { return core::patched_accesses(pass_); });
+}
+
 }  // namespace cugate::core

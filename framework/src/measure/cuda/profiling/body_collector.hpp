@@ -16,6 +16,7 @@ class body_collector final : public collector {
   void add_counts(profile& seen) override;
   void add_lines(profile& seen) override;
   std::map<std::string, double> hardware_counters() override;
+  profile patched_accesses() override;
 
  private:
   gpu_body& body_;

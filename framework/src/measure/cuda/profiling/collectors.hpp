@@ -34,6 +34,10 @@ void add_counts(profile& seen, const body_pass& pass);
 /// Adds each kernel's hottest lines.
 void add_lines(profile& seen, const body_pass& pass);
 
+/// In place of watch_machine_code, for a process that calls only the function after it. Neither needs permission.
+void watch_accesses(const std::vector<std::string>& symbols);
+profile patched_accesses(const body_pass& pass);
+
 /// The rates that `.hardware_counters()` shows.
 std::map<std::string, double> hardware_counters_of(const body_pass& pass);
 

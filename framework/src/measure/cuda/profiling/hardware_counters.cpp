@@ -21,7 +21,7 @@ constexpr std::array<std::pair<const char*, const char*>, 6> rates = {{
 
 // A count is the sum of its metrics. None needs the code to be patched, which would take far longer.
 constexpr const char* instruction_metric = "smsp__inst_executed.sum";
-constexpr std::array<std::pair<count, const char*>, 24> totals = {{
+constexpr std::array<std::pair<count, const char*>, 34> totals = {{
     {count::instructions, instruction_metric},
     {count::thread_instructions, "smsp__thread_inst_executed_pred_on.sum"},
     {count::busiest_instructions, "sm__inst_executed.max"},
@@ -46,6 +46,16 @@ constexpr std::array<std::pair<count, const char*>, 24> totals = {{
     {count::dram_bytes, "dram__bytes.sum"},
     {count::warp_cycles, "smsp__warps_active.sum"},
     {count::barrier_cycles, "smsp__warps_issue_stalled_barrier.sum"},
+    {count::long_scoreboard_cycles, "smsp__warps_issue_stalled_long_scoreboard.sum"},
+    {count::short_scoreboard_cycles, "smsp__warps_issue_stalled_short_scoreboard.sum"},
+    {count::wait_cycles, "smsp__warps_issue_stalled_wait.sum"},
+    {count::membar_cycles, "smsp__warps_issue_stalled_membar.sum"},
+    {count::no_instruction_cycles, "smsp__warps_issue_stalled_no_instruction.sum"},
+    {count::math_throttle_cycles, "smsp__warps_issue_stalled_math_pipe_throttle.sum"},
+    {count::memory_throttle_cycles, "smsp__warps_issue_stalled_mio_throttle.sum"},
+    {count::memory_throttle_cycles, "smsp__warps_issue_stalled_lg_throttle.sum"},
+    {count::memory_throttle_cycles, "smsp__warps_issue_stalled_tex_throttle.sum"},
+    {count::sleeping_cycles, "smsp__warps_issue_stalled_sleeping.sum"},
 }};
 
 template <class Table>

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cmath>
 
+#include "core/explanation/hot_lines.hpp"
 #include "io/binaries/line_table.hpp"
 #include "measure/cuda/profiling/attachment.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
@@ -9,7 +9,6 @@
 namespace cugate::core {
 namespace {
 
-constexpr std::size_t most_lines = 3;
 constexpr double warp_size = 32;
 
 constexpr const char* executed = "smsp__sass_inst_executed";
@@ -63,8 +62,7 @@ std::map<source_line, metric_values> by_line(const std::string& symbol, const fu
   const auto code = module != nullptr ? module->code_of(symbol) : std::string_view();
   std::map<source_line, metric_values> lines;
   for (const auto& [offset, values] : instructions) {
-    const auto next = table.upper_bound(offset);
-    auto& line = lines[next == table.begin() ? source_line() : std::prev(next)->second];
+    auto& line = lines[line_at(table, offset)];
     for (const auto& [metric, value] : values) line[metric] += value;
     for (const auto& [opcode, group] : opcodes) {
       if (opcode == opcode_at(code, offset) && values.count(executed) != 0) line[group] += values.at(executed);
@@ -73,31 +71,19 @@ std::map<source_line, metric_values> by_line(const std::string& symbol, const fu
   return lines;
 }
 
-double badness(const hot_line& hot) { return std::abs(hot.actual - hot.ideal.value_or(0)); }
-
 void add_hottest(kernel_profile& kernel, std::map<source_line, metric_values> lines) {
-  std::map<count, std::map<source_line, hot_line>> tallies;
+  line_tally tally;
   for (const auto& measure : measures) {
     if (measure.excess) kernel.counts[*measure.excess] = 0;
     for (auto& [place, values] : lines) {
-      auto& hot =
-          tallies[measure.of].try_emplace(place, hot_line{measure.of, place.file, place.line, 0, {}}).first->second;
-      hot.actual += values[measure.actual];
-      if (measure.ideal != nullptr) hot.ideal = values[measure.ideal] * measure.ideal_factor;
-      if (measure.excess) kernel.counts[*measure.excess] += std::max(0.0, hot.actual - *hot.ideal);
+      const double actual = values[measure.actual];
+      const auto ideal =
+          measure.ideal != nullptr ? std::optional(values[measure.ideal] * measure.ideal_factor) : std::nullopt;
+      tally.add(measure.of, place, actual, ideal);
+      if (measure.excess) kernel.counts[*measure.excess] += std::max(0.0, actual - *ideal);
     }
   }
-  kernel.lines.clear();
-  for (const auto& tally : tallies) {
-    std::vector<hot_line> ranked;
-    for (const auto& line : tally.second) {
-      if (badness(line.second) > 0) ranked.push_back(line.second);
-    }
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [](const hot_line& a, const hot_line& b) { return badness(a) > badness(b); });
-    ranked.resize(std::min(ranked.size(), most_lines));
-    kernel.lines.insert(kernel.lines.end(), ranked.begin(), ranked.end());
-  }
+  kernel.lines = tally.hottest();
 }
 
 }  // namespace

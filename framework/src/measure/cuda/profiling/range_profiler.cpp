@@ -3,7 +3,9 @@
 #include <cupti_profiler_target.h>
 #include <cupti_target.h>
 
+#include <algorithm>
 #include <optional>
+#include <set>
 
 #include "measure/cuda/profiling/attachment.hpp"
 #include "measure/cuda/profiling/driver_calls.hpp"
@@ -105,28 +107,51 @@ pass_plan& plan_for(const std::vector<std::string>& metrics) {
   return plan;
 }
 
-// The launches of a pass, in order.
+// The launches that a pass counts, in order.
 struct pass_launches {
   std::vector<std::string> symbols;
-  std::vector<std::pair<std::size_t, std::size_t>> calls;  // those between two calls are the reset's
+  std::vector<std::pair<std::size_t, std::size_t>> calls;
   bool has_graph = false;
 };
 
+// Is told of each launch of the body, before and after it, and says whether that is counted.
+using launch_hook = std::function<bool(const char* symbol, bool is_done)>;
+
 // Starting a pass costs as much as twenty launches in it, so all the calls share each. The first is already prepared.
-pass_launches make_calls(const body_pass& pass, int times) {
+pass_launches make_calls(const body_pass& pass, int times, const launch_hook& hook) {
   pass_launches made;
-  const driver_listener listener([&made](const CUpti_CallbackData& call) {
-    made.has_graph = made.has_graph || starts_with(call.functionName, "cuGraphLaunch");
-    if (launched_by(call) != nullptr) made.symbols.emplace_back(call.symbolName);
-  });
   for (int time = 0; time < times; ++time) {
     if (time > 0) pass.reset();  // CUPTI miscounts a pass that flushes
     const auto first = made.symbols.size();
+    const driver_listener listener(
+        [&](const CUpti_CallbackData& call) {
+          made.has_graph = made.has_graph || graph_launched_by(call) != nullptr;
+          if (launched_by(call) != nullptr && hook(call.symbolName, true)) made.symbols.emplace_back(call.symbolName);
+        },
+        [&](const CUpti_CallbackData& call) {
+          if (launched_by(call) != nullptr) hook(call.symbolName, false);
+        });
     pass.call();
     wait_for_device();
     made.calls.emplace_back(first, made.symbols.size());
   }
   return made;
+}
+
+// The kernels with the fewest launches, as many as can be counted in a second. The choice does not rest on times, so
+// that a baseline and a later build make the same.
+std::set<std::string, std::less<>> kernels_to_count(const std::vector<std::string>& launched) {
+  constexpr std::size_t most_launches = 256;
+  std::map<std::string, std::size_t> launches;
+  for (const auto& symbol : launched) ++launches[symbol];
+  std::multimap<std::size_t, std::string> by_launches;
+  for (const auto& [symbol, number] : launches) by_launches.emplace(number, symbol);
+  std::set<std::string, std::less<>> chosen;
+  std::size_t total = 0;
+  for (const auto& [number, symbol] : by_launches) {
+    if ((total += number) <= most_launches) chosen.insert(symbol);
+  }
+  return chosen;
 }
 
 class counter_session {
@@ -150,15 +175,31 @@ class counter_session {
     return &plan == &plan_ && current_context() == context_ && launches <= most_launches_;
   }
 
-  std::vector<call_metrics> read(const body_pass& pass, int times) {
+  std::vector<call_metrics> read(const body_pass& pass, int times, const std::set<std::string, std::less<>>& kernels) {
     if (data_.empty()) size_data_image();
     clear_data_image();
     configure();
-    return evaluate(collect(pass, times));
+    return evaluate(collect(pass, times, kernels));
   }
 
  private:
-  pass_launches collect(const body_pass& pass, int times) {
+  // A range holds whatever the device does meanwhile, so the device is idle at both of its ends. This runs within a
+  // callback of the driver, which no exception may cross.
+  CUptiResult mark_range(bool ends, std::size_t number) {
+    synchronise_();
+    if (ends) {
+      CUGATE_PARAMETERS(CUpti_RangeProfiler_PopRange_Params, pop, pRangeProfilerObject);
+      pop.pRangeProfilerObject = profiler_;
+      return pop_(&pop);
+    }
+    const auto name = std::to_string(number);
+    CUGATE_PARAMETERS(CUpti_RangeProfiler_PushRange_Params, push, pRangeName);
+    push.pRangeProfilerObject = profiler_;
+    push.pRangeName = name.c_str();
+    return push_(&push);
+  }
+
+  pass_launches collect(const body_pass& pass, int times, const std::set<std::string, std::less<>>& kernels) {
     CUGATE_PARAMETERS(CUpti_RangeProfiler_Stop_Params, stop, isAllPassSubmitted);
     stop.pRangeProfilerObject = profiler_;
     stop.targetNestingLevel = 1;
@@ -170,7 +211,14 @@ class counter_session {
       CUGATE_PARAMETERS(CUpti_RangeProfiler_Start_Params, start, pRangeProfilerObject);
       start.pRangeProfilerObject = profiler_;
       CUGATE_CUPTI_CALL(cuptiRangeProfilerStart, &start);
-      const auto made = make_calls(pass, times);
+      std::size_t marks = 0;
+      auto status = CUPTI_SUCCESS;
+      const auto made = make_calls(pass, times, [&](const char* symbol, bool is_done) {
+        if (kernels.count(symbol) == 0) return false;
+        if (status == CUPTI_SUCCESS) status = mark_range(is_done, marks++);
+        return true;
+      });
+      check_cupti(status, "cuptiRangeProfilerPushRange");
       CUGATE_CUPTI_CALL(cuptiRangeProfilerStop, &stop);
       if (passes == 0) first = made;
       if (made.symbols != first.symbols) throw error("the body launches different kernels from call to call");
@@ -226,7 +274,7 @@ class counter_session {
     config.pConfig = plan_.image.data();
     config.counterDataImageSize = data_.size();
     config.pCounterDataImage = data_.data();
-    config.range = CUPTI_AutoRange;
+    config.range = CUPTI_UserRange;
     config.replayMode = CUPTI_UserReplay;
     config.maxRangesPerPass = most_launches_;
     config.numNestingLevels = 1;
@@ -250,6 +298,9 @@ class counter_session {
   }
 
   decltype(&cuptiRangeProfilerDisable) disable_ = CUGATE_CUPTI(cuptiRangeProfilerDisable);
+  decltype(&cuptiRangeProfilerPushRange) push_ = CUGATE_CUPTI(cuptiRangeProfilerPushRange);
+  decltype(&cuptiRangeProfilerPopRange) pop_ = CUGATE_CUPTI(cuptiRangeProfilerPopRange);
+  CUresult (*synchronise_)() = reinterpret_cast<CUresult (*)()>(driver_symbol("cuCtxSynchronize"));
   pass_plan& plan_;
   CUcontext context_ = current_context();
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
@@ -266,24 +317,25 @@ std::optional<counter_session>& kept_session() {
 }  // namespace
 
 std::vector<call_metrics> read_metrics(const body_pass& pass, const std::vector<std::string>& metrics, int times) {
-  constexpr std::size_t most_launches = 1024;
   try {
     cupti_symbol("cuptiRangeProfilerEnable");  // the version does not tell 12.6.80 from the updates before it
   } catch (const error& failure) {
     throw error(formatted("{}; {}", failure.what(), too_old));
   }
   pass.prepare();
-  const auto rehearsed = make_calls(pass, times);
+  const auto rehearsed = make_calls(pass, 1, [](const char* /*symbol*/, bool /*is_done*/) { return true; });
   if (rehearsed.has_graph) throw error("CUPTI cannot count the kernels of a CUDA graph one by one");
-  const auto launches = rehearsed.symbols.size();
-  if (launches > most_launches * static_cast<std::size_t>(times))
-    throw error(formatted("the body and its reset launch more than {} kernels", most_launches));
+  const auto kernels = kernels_to_count(rehearsed.symbols);
+  if (kernels.empty() && !rehearsed.symbols.empty()) throw error("each of its kernels is launched too often to count");
+  const auto launches = static_cast<std::size_t>(
+      times * std::count_if(rehearsed.symbols.begin(), rehearsed.symbols.end(),
+                            [&kernels](const std::string& symbol) { return kernels.count(symbol) != 0; }));
   auto& plan = plan_for(metrics);
   auto& session = kept_session();
   before_a_context_ends(stop_counting);
   if (!session || !session->serves(plan, launches)) session.emplace(plan, launches + 16);
   try {
-    return session->read(pass, times);
+    return session->read(pass, times, kernels);
   } catch (...) {
     session.reset();  // it may be in the middle of its passes
     throw;

@@ -16,9 +16,9 @@ struct launch_metrics {
 
 using call_metrics = std::vector<launch_metrics>;
 
-/// Reads hardware counters for each launch in a call, `times` over. The body is run again for each pass that the
-/// metrics need, reset and flush included, so that a cold measurement's first call is cold. A metric that the device
-/// lacks is left out.
+/// Reads hardware counters for each launch in a call, `times` over. Of a call with hundreds of launches it leaves out
+/// the kernels that are launched most often. The body is run again for each pass that the metrics need, reset and flush
+/// included, so that a cold measurement's first call is cold. A metric that the device lacks is left out.
 std::vector<call_metrics> read_metrics(const body_pass& pass, const std::vector<std::string>& metrics, int times);
 /// Frees the counters, which read_metrics keeps, for another of CUPTI's interfaces.
 void stop_counting();
