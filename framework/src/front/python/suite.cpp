@@ -8,6 +8,7 @@
 #include "drive/sources/pytest.hpp"
 #include "drive/sources/sources.hpp"
 #include "front/python/binding.hpp"
+#include "io/formats/perfetto_trace.hpp"
 #include "io/formats/result_file.hpp"
 #include "present/case_messages.hpp"
 #include "present/ci_outputs.hpp"
@@ -70,7 +71,10 @@ class pytest_suite {
     options.processes.on_log = [&done](const std::string& log) { done.log += quoted_log(log); };
     auto answers = gate(tree_, target, given_, options).judge(target.cases);
     for (std::size_t i = 0; i < answers.size(); ++i) {
-      for (auto& item : answers[i].items) offer_commands(item, chosen[i], record_new);
+      for (auto& item : answers[i].items) {
+        offer_commands(item, chosen[i], record_new);
+        leave_trace(folder / "verdicts-traces", item);
+      }
       done.tests[answers[i].name] = outcome_of(answers[i]);
     }
 

@@ -108,23 +108,26 @@ void write_trace(const fs::path& path, const judged& item) {
   });
 }
 
+void leave_trace(const fs::path& folder, judged& item) {
+  item.trace.clear();
+  if (!leaves_a_trace(item)) return;
+  constexpr std::size_t longest_name = 100;
+  auto name = item.result.name.substr(0, longest_name);
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  const auto path =
+      folder / formatted("{}-{}{}", name, measurement_id(item.result.device, item.result.id), trace_extension);
+  write_trace(path, item);
+  item.trace = display_path(path);
+}
+
 void replace_traces(const fs::path& folder, gate_report& report) {
   for (auto& item : report.results) item.trace.clear();
   if (folder.empty()) return;
   for (const auto& stale : files_below(folder, {trace_extension})) fs::remove(stale);
   std::error_code not_empty;
   if (fs::is_directory(fs::symlink_status(folder))) fs::remove(folder, not_empty);
-  for (auto& item : report.results) {
-    if (!leaves_a_trace(item)) continue;
-    constexpr std::size_t longest_name = 100;
-    auto name = item.result.name.substr(0, longest_name);
-    std::replace_if(
-        name.begin(), name.end(), [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
-    const auto path =
-        folder / formatted("{}-{}{}", name, measurement_id(item.result.device, item.result.id), trace_extension);
-    write_trace(path, item);
-    item.trace = display_path(path);
-  }
+  for (auto& item : report.results) leave_trace(folder, item);
 }
 
 }  // namespace cugate::core
