@@ -1,6 +1,7 @@
 #include "drive/gate/edited_lines.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "core/explanation/kernel_match.hpp"
@@ -28,6 +29,24 @@ std::vector<source_range> hunks_of(const std::string& diff, const std::string& f
     hunks.push_back({file, first, first + std::max<std::int64_t>(count - 1, 0)});
   }
   return hunks;
+}
+
+// A function's head and pragmas make no instruction, and are often what changed.
+std::int64_t head_of(const fs::path& file, std::int64_t first_instruction) {
+  constexpr std::int64_t longest_head = 12;
+  std::ifstream in(file);
+  auto head = first_instruction;
+  bool is_in_head = false;
+  std::string line;
+  for (std::int64_t number = 1; number <= first_instruction && std::getline(in, line); ++number) {
+    const auto text = lower_case(line.substr(std::min(line.find_first_not_of(" \t"), line.size())));
+    const bool leads = starts_with(text, "template") || starts_with(text, "@");
+    const bool declares = contains(text, "__global__") || contains(text, "_device") || starts_with(text, "def ");
+    if ((leads || declares) && !is_in_head && first_instruction - number <= longest_head) head = number;
+    if (starts_with(line, "}") && number < first_instruction) head = first_instruction;
+    is_in_head = leads;
+  }
+  return head;
 }
 
 std::vector<source_range> joined(const std::set<source_line>& lines) {
@@ -85,8 +104,9 @@ void edit_finder::add_to(judged& item) {
   }
   std::set<source_line> lines;
   for (const auto& function : functions) {
+    const auto first = head_of(checkout_ / function.file, function.first);
     for (const auto& edit : edits_in(function.file, commit)) {
-      for (auto line = std::max(edit.first, function.first); line <= std::min(edit.last, function.last); ++line)
+      for (auto line = std::max(edit.first, first); line <= std::min(edit.last, function.last); ++line)
         lines.insert({edit.file, line});
     }
   }

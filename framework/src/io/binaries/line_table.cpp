@@ -199,14 +199,11 @@ std::vector<source_range> source_ranges_of(const cubin& module, const std::strin
   std::map<std::pair<std::uint64_t, std::optional<std::uint64_t>>, source_range> by_function;
   for (const auto& one : rows) {
     if (one.line <= 0 || one.file >= header.files.size() || is_library_file(header.files[one.file])) continue;
-    // A kernel's first instruction is at its name, below any `template`. An inlined function's is within its body.
-    const bool is_inlined = one.inlined_at != 0;
-    const source_range around{header.files[one.file], std::max<std::int64_t>(one.line - (is_inlined ? 2 : 1), 1),
-                              one.line};
-    auto& lines = by_function.try_emplace({one.file, is_inlined ? std::optional(one.function) : std::nullopt}, around)
-                      .first->second;
-    lines.first = std::min(lines.first, around.first);
-    lines.last = std::max(lines.last, around.last);
+    const auto function = one.inlined_at != 0 ? std::optional(one.function) : std::nullopt;
+    const source_range alone{header.files[one.file], one.line, one.line};
+    auto& lines = by_function.try_emplace({one.file, function}, alone).first->second;
+    lines.first = std::min(lines.first, one.line);
+    lines.last = std::max(lines.last, one.line);
   }
   std::vector<source_range> ranges;
   ranges.reserve(by_function.size());

@@ -20,7 +20,7 @@ bool is_library_file(const std::string& path);
 std::map<std::uint64_t, source_line> lines_of(const cubin& module, const std::string& symbol,
                                               const std::function<bool(const std::string&)>& is_own = nullptr);
 
-/// The lines of a kernel, and of each function of the user's that it inlines, with those that made no instruction.
+/// For a kernel, and each function of the user's that it inlines, the first and last line that made an instruction.
 std::vector<source_range> source_ranges_of(const cubin& module, const std::string& symbol);
 
 }  // namespace cugate::core
