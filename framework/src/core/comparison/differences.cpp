@@ -52,7 +52,7 @@ std::string code_difference(const kernel_profile& before, const kernel_profile& 
   }
   lines texts;
   for (const auto& item : by_factor) texts.push_back(item.second);
-  return texts.empty() ? "other instructions, in the same amounts" : first_few(texts);
+  return texts.empty() ? "other instructions, in the same amounts" : list_text(texts);
 }
 
 lines kernel_differences(const kernel_profile& before, const kernel_profile& now) {
@@ -66,7 +66,7 @@ lines kernel_differences(const kernel_profile& before, const kernel_profile& now
   lines given;
   for (const auto& change : attribute_changes(before, now)) given.push_back(change.text());
   for (const auto& change : argument_changes(before, now)) given.push_back(change.text());
-  if (!given.empty()) found.push_back(first_few(given));
+  if (!given.empty()) found.push_back(list_text(given));
   if (!before.code.empty() && !now.code.empty() && before.code != now.code)
     found.push_back(code_difference(before, now));
   return found;

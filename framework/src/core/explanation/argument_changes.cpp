@@ -86,7 +86,7 @@ std::string values_text(const kernel_profile& before, const kernel_profile& now)
   for (const auto& change : argument_changes(before, now)) {
     if (change.is_of_value()) texts.push_back(change.text());
   }
-  return first_few(texts);
+  return list_text(texts);
 }
 
 std::string attribute_change::text() const {

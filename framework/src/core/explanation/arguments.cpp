@@ -15,7 +15,7 @@ constexpr std::size_t most_words = 256;
 
 enum class declared { other, integer, real };
 
-// Of each parameter. A plain C name, as Triton's are, tells nothing, and a template's symbol nothing of its last pack.
+// Of each parameter. A plain C name, as Triton's are, tells nothing.
 std::vector<declared> declared_types(const std::string& symbol) {
   const auto text = starts_with(symbol, "_Z") ? boost::core::demangle(symbol.c_str()) : "";
   std::vector<declared> types;
@@ -136,17 +136,30 @@ class argument_reader {
   const pointer_test& as_pointer_;
 };
 
-}  // namespace
-
-std::vector<argument> arguments_of(const std::string& symbol, const std::vector<parameter>& parameters,
-                                   const std::vector<std::string_view>& launches, const pointer_test& as_pointer) {
-  if (launches.empty()) return {};
-  auto types = declared_types(symbol);
+std::optional<launch_values> values_in(const traced_call& call, const kernel_profile& kernel,
+                                       const pointer_test& as_pointer) {
+  std::vector<std::string_view> launches;
+  const activity* first = nullptr;
+  for (const auto& record : call.records) {
+    if (record.name != kernel.symbol || record.range != kernel.range) continue;
+    if (record.given == nullptr) return std::nullopt;
+    if (first == nullptr) first = &record;
+    launches.emplace_back(record.given->bytes);
+  }
+  if (first == nullptr) return std::nullopt;
+  const auto& parameters = *first->given->parameters;
+  auto types = declared_types(kernel.symbol);
   if (types.size() != parameters.size()) types.assign(parameters.size(), declared::other);
   argument_reader reader(launches, as_pointer);
   for (std::size_t i = 0; i < parameters.size(); ++i) reader.read(static_cast<int>(i + 1), parameters[i], types[i]);
   reader.found.resize(std::min(reader.found.size(), most_words));
-  return std::move(reader.found);
+
+  launch_values found{std::move(reader.found), first->given->attributes};
+  if (first->carveout_percent >= 0 && first->carveout_percent <= 100)
+    found.attributes[attribute::carveout] = first->carveout_percent;
+  if (first->cache_preference != 0) found.attributes[attribute::cache_preference] = first->cache_preference;
+  if (first->cluster_blocks > 1) found.attributes[attribute::cluster_blocks] = first->cluster_blocks;
+  return found;
 }
 
 void mark_unsteady(std::vector<argument>& arguments, const std::vector<argument>& elsewhere) {
@@ -157,6 +170,22 @@ void mark_unsteady(std::vector<argument>& arguments, const std::vector<argument>
     if (std::any_of(elsewhere.begin(), elsewhere.end(), agrees)) continue;
     one.kind = argument_kind::unsteady;
     one.value = 0;
+  }
+}
+
+}  // namespace
+
+void add_arguments(profile& seen, const std::vector<traced_call>& calls, const pointer_test& as_pointer) {
+  std::map<std::uint64_t, std::optional<argument_kind>> known;
+  const pointer_test asking_once = [&](std::uint64_t value) {
+    const auto [at, is_new] = known.try_emplace(value);
+    if (is_new) at->second = as_pointer(value);
+    return at->second;
+  };
+  for (auto* kernel : heaviest_kernels(seen)) {
+    kernel->given = values_in(calls.back(), *kernel, asking_once);
+    const auto earlier = calls.size() > 1 ? values_in(calls[calls.size() - 2], *kernel, asking_once) : std::nullopt;
+    if (kernel->given && earlier) mark_unsteady(kernel->given->arguments, earlier->arguments);
   }
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/explanation/call_costs.hpp"
+#include "core/explanation/arguments.hpp"
 #include "core/explanation/traced_calls.hpp"
+#include "core/model/description.hpp"
 
 namespace cugate::core {
 namespace {
@@ -138,6 +140,7 @@ std::optional<profile> benchmark_profile(std::vector<traced_call> calls, const p
     if (const auto hash = trace.code.find(launch.name); hash != trace.code.end()) kernel.code = hash->second;
     return kernel;
   });
+  add_arguments(seen, calls, [&trace](std::uint64_t value) { return value_in(trace.pointers, value); });
   seen.costs = costs_of(calls, calls, seen);
   seen.callers = callers_of(calls.back(), seen);
   seen.spans = spans_of(calls.back(), calls, seen);

@@ -30,7 +30,7 @@ maybe_finding pointers_that(const compared_kernels& k, bool (argument_change::*d
     if ((change.*do_it)()) texts.push_back(change.text());
   }
   if (texts.empty() || !by_code::is_alike(k) || more_asked_of(k.before, k.now)) return {};
-  return formatted("{}: {}", what, first_few(texts));
+  return formatted("{}: {}", what, list_text(texts));
 }
 
 }  // namespace
@@ -90,7 +90,7 @@ maybe_finding attributes(const compared_kernels& k) {
     texts.push_back(change.text() + (shrinks_l1 ? ", which leaves less L1 cache" : ""));
   }
   if (texts.empty() || !by_code::is_alike(k) || is_plain_more_work(k)) return {};
-  return "it is launched with other attributes: " + first_few(texts);
+  return "it is launched with other attributes: " + list_text(texts);
 }
 
 maybe_finding more_work(const compared_kernels& k) {

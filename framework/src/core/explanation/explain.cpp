@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/explanation/figures.hpp"
+#include "core/explanation/kernel_causes.hpp"
 #include "core/explanation/part_causes.hpp"
 #include "core/explanation/ranges.hpp"
 #include "core/explanation/suspects.hpp"
@@ -85,13 +86,9 @@ void add_unless_said(std::vector<cause>& causes, const std::vector<cause>& more)
 }
 
 cause no_cause_in(const suspect& first, const compared_calls& both) {
-  auto unknown = nothing_found(both);
   const auto& [before, now] = first.rows.front()->kernels;
-  if (before && now && !before->code.empty() && !now->code.empty() && before->code != now->code) {
-    unknown.kernel = now->name;
-    unknown.text = "its machine code changed; " + unknown.text;
-  }
-  return unknown;
+  const auto changed = before && now ? unexplained_change(*before, *now) : std::nullopt;
+  return changed ? *changed : nothing_found(both);
 }
 
 explanation explain_account(std::vector<account_entry> account, const compared_calls& both) {

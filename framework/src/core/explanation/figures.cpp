@@ -22,7 +22,7 @@ std::string amount_text(double amount) { return scaled(amount, 1000, "", {" k", 
 std::string amounts_text(double before, double now) { return amount_text(before) + " -> " + amount_text(now); }
 std::string sizes_text(double before, double now) { return size_text(before) + " -> " + size_text(now); }
 
-std::string first_few(std::vector<std::string> items) {
+std::string list_text(std::vector<std::string> items) {
   constexpr std::size_t most = 3;
   if (items.size() <= most) return join(items, ", ");
   const auto more = items.size() - most;

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "core/explanation/argument_changes.hpp"
 #include "core/explanation/by_accesses.hpp"
 #include "core/explanation/by_code.hpp"
 #include "core/explanation/by_counts.hpp"
 #include "core/explanation/by_launch.hpp"
 #include "core/explanation/by_stalls.hpp"
+#include "core/explanation/kernel_match.hpp"
+#include "core/explanation/work.hpp"
 #include "core/model/description.hpp"
 #include "support/text.hpp"
 
@@ -140,6 +143,20 @@ std::vector<cause> kernel_causes(const kernel_profile& before, const kernel_prof
   auto causes = apply_rules({before, now}, standing::fallback);
   if (const auto stalls = by_stalls::longer_stalls({before, now})) causes.push_back({"stalls", now.name, stalls->text});
   return causes;
+}
+
+std::optional<cause> unexplained_change(const kernel_profile& before, const kernel_profile& now) {
+  const compared_kernels k{before, now};
+  std::vector<std::string> changed;
+  if (k.other_code()) changed.emplace_back("machine code");
+  if (!argument_changes(before, now).empty()) changed.emplace_back("arguments");
+  if (!attribute_changes(before, now).empty()) changed.emplace_back("attributes");
+  if (!is_launched_alike(before, now) || before.shared_bytes != now.shared_bytes) changed.emplace_back("launches");
+  if (changed.empty() && k.counted() && compare_work(before, now) != work_change::same) changed.emplace_back("counts");
+  if (changed.empty()) return std::nullopt;
+  return cause{"not_found", now.name,
+               formatted("cause not found; its {} changed{}", join(changed, " and "),
+                         k.counted() ? "" : ", and there are no hardware counts to tell more")};
 }
 
 std::vector<cause> arithmetic_causes(const kernel_profile& before, const kernel_profile& now) {

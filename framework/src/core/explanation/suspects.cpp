@@ -90,6 +90,7 @@ suspect kernel_suspect(const account_rows& rows, const compared_calls& both) {
 // Its name lists theirs.
 kernel_profile sum_of_side(const account_rows& rows, std::shared_ptr<const kernel_profile> kernel_pair::*side) {
   kernel_profile sum;
+  double unread_us = 0;
   std::vector<std::string> names;
   for (const auto* row : rows) {
     const auto& kernel = row->kernels.*side;
@@ -98,7 +99,12 @@ kernel_profile sum_of_side(const account_rows& rows, std::shared_ptr<const kerne
     sum.launches += kernel->launches;
     sum.time_us += kernel->time_us;
     for (const auto& [of, total] : kernel->counts) sum.counts[of] += total;
+    // A kernel whose code was not read may hold anything, unless it is too short to matter.
+    if (kernel->classes.empty()) unread_us += kernel->time_us;
+    for (const auto& [of, total] : kernel->classes) sum.classes[of] += total;
+    sum.threads += kernel->threads;
   }
+  if (unread_us > sum.time_us / 10) sum.classes.clear();
   sum.name = list_text(names);
   return sum;
 }

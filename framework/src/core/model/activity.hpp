@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/argument.hpp"
 #include "core/model/route.hpp"
 
 namespace cugate::core {
@@ -34,6 +35,7 @@ struct activity {
   int carveout_percent = -1;  // if the kernel asks for one
   int cache_preference = 0;   // as CUfunc_cache numbers them
   int cluster_blocks = 0;
+  std::shared_ptr<const raw_launch> given{};
 
   std::int64_t step = 0;         // the call of the driver that queued it; the numbers rise with each call
   std::uint64_t graph_node = 0;  // if it is a node of a graph
@@ -138,6 +140,8 @@ struct process_trace : host_activity {
   std::vector<activity> page_faults;
   std::set<std::pair<std::int64_t, std::int64_t>> timed;  // where two events were recorded whose time apart was read
   std::map<std::string, std::string> code;                // a hash for each kernel's symbol
+  std::map<std::string, std::string> modules;  // the name of the file that holds each
+  std::map<std::uint64_t, argument_kind> pointers;  // among the arguments
   std::string fault;                                      // why it is incomplete
 };
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +48,19 @@ enum class attribute { carveout, cache_preference, cluster_blocks, programmatic,
 constexpr std::array<std::string_view, 6> attribute_names = {
     "carveout_percent", "cache_preference", "cluster_blocks", "programmatic", "priority", "persisting_bytes"};
 
+struct parameter {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
+/// What the driver was given for one launch.
+struct raw_launch {
+  std::shared_ptr<const std::vector<parameter>> parameters;
+  std::string bytes{};  // with each parameter at its offset
+  std::map<attribute, double> attributes{};
+};
+
+/// What is the same in every call of a body.
 struct launch_values {
   std::vector<argument> arguments{};
   std::map<attribute, double> attributes{};  // without those that are left at their default

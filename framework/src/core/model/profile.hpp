@@ -167,6 +167,20 @@ struct profile {
   std::vector<span> spans{};                 // of a process that explains, and never in a baseline
 };
 
+/// Replaces each path of a source file in it.
+template <class Locate>
+void locate_sources(profile& seen, const Locate& located) {
+  for (auto& site : seen.callers) site.file = located(site.file);
+  if (seen.costs) {
+    for (auto& spent : *seen.costs) spent.file = located(spent.file);
+  }
+  for (auto& kernel : seen.kernels) {
+    for (auto& hot : kernel.lines) hot.file = located(hot.file);
+    for (auto& item : kernel.source.lines) item.second.file = located(item.second.file);
+    for (auto& lines : kernel.source.ranges) lines.file = located(lines.file);
+  }
+}
+
 struct cause {
   std::string kind;
   std::string kernel;  // empty if it lies in no one kernel

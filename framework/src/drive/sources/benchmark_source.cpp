@@ -8,6 +8,7 @@
 #include "drive/sources/debug_info.hpp"
 #include "drive/supervisor/gpu_load.hpp"
 #include "support/cpu.hpp"
+#include "support/git.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -64,7 +65,8 @@ void place(result& one, const gpu_identity* gpu, const settings& given) {
 benchmark_source::benchmark_source(const target& declared)
     : program_(display_path(declared.command.at(0))),
       needs_gpu_(declared.needs_gpu),
-      debug_build_(is_unoptimised(declared.folder / declared.command.at(0))) {}
+      debug_build_(is_unoptimised(declared.folder / declared.command.at(0))),
+ checkout_(checkout_of(declared.baselines.empty() ? declared.folder : fs::absolute(declared.baselines))) {}
 
 const gpu_identity* benchmark_source::take_gpu(process_starter& start) const {
   return needs_gpu_ ? &start.take_gpu(chosen_gpu()) : nullptr;
@@ -168,7 +170,7 @@ attempt benchmark_source::trace(const request& asked, process_starter& start) co
   const auto ended = run_planned(planned, asked.cases.size(), start);
   if (!ended.succeeded()) throw input_error(start.fault_of(ended, "with the collector loaded, " + program_).why);
   require_only_those_asked(start);
-  return {traced_cases(asked.cases, traces_in_order() ? planned.order : std::vector<std::string>{}, start.folder())};
+  return {traced_cases(asked.cases, traces_in_order() ? planned.order : std::vector<std::string>{}, start.folder(), checkout_)};
 } catch (const input_error& failure) {
   // One of several may have spoiled it for all, and alone each says why.
   return asked.cases.size() > 1 ? attempt{{}, names_of(asked.cases)} : attempt{{}, {}, failed{failure.what()}};

@@ -73,6 +73,7 @@ class benchmark_source : public source {
   std::string program_;  // as messages name it
   bool needs_gpu_;
   bool debug_build_;
+  fs::path checkout_;  // of its sources
 };
 
 }  // namespace cugate::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/explanation/benchmark_calls.hpp"
+#include "io/binaries/loaded_code.hpp"
 #include "io/formats/trace_file.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -38,7 +39,7 @@ void load_collector(command& call, const fs::path& folder) {
 }
 
 std::map<std::string, case_result> traced_cases(const std::vector<test_case>& cases,
-                                                const std::vector<std::string>& order, const fs::path& folder) {
+                                                const std::vector<std::string>& order, const fs::path& folder, const fs::path& checkout) {
   const auto trace = busiest_trace_in(folder);
   auto calls = timed_calls(trace);
   std::map<std::string, std::vector<traced_call>> by_case;
@@ -53,11 +54,22 @@ std::map<std::string, case_result> traced_cases(const std::vector<test_case>& ca
         formatted("the program timed {} for {}", counted(calls.size(), "call"), counted(order.size(), "state")));
   }
 
+  std::map<std::string, cubin> modules;
+  const auto module_of = [&](const std::string& symbol) -> const cubin* {
+    const auto file = value_in(trace.modules, symbol);
+    if (!file || !fs::exists(folder / *file)) return nullptr;
+    if (modules.count(*file) == 0) modules.emplace(*file, read_file(folder / *file, largest_cubin_bytes));
+    return &modules.at(*file);
+  };
+  loaded_code code(own_executable());
   std::map<std::string, case_result> found;
   for (const auto& test : cases) {
     auto& traced = found[test.name];
     if (auto seen = benchmark_profile(std::move(by_case[test.name]), trace)) {
-      traced.measurements.emplace_back().profile = std::move(seen);
+      auto& measured = traced.measurements.emplace_back();
+      measured.missing_evidence = code.describe(*seen, module_of);
+      locate_sources(*seen, [&checkout](const std::string& file) { return seen_from(checkout, file).string(); });
+      measured.profile = std::move(seen);
     } else {
       traced.fail({formatted("no call of the benchmark was found among {} on the device and {} of timed events",
                              counted(trace.activities.size(), "operation"), counted(trace.timed.size(), "pair"))});

@@ -94,15 +94,7 @@ void session::name_measurements(case_result& ended) const {
     one.file = located(one.file);
     if (one.profile) {
       one.program = selected_.at(test.name).alone;
-      for (auto& site : one.profile->callers) site.file = located(site.file);
-      if (one.profile->costs) {
-        for (auto& spent : *one.profile->costs) spent.file = located(spent.file);
-      }
-      for (auto& kernel : one.profile->kernels) {
-        for (auto& hot : kernel.lines) hot.file = located(hot.file);
-        for (auto& item : kernel.source.lines) item.second.file = located(item.second.file);
-        for (auto& lines : kernel.source.ranges) lines.file = located(lines.file);
-      }
+      locate_sources(*one.profile, [this](const std::string& file) { return located(file); });
     }
     if (given.tool_is_attached) one.state = skipped{under_a_profiler, true};
   }

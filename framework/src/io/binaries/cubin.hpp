@@ -8,6 +8,8 @@
 
 namespace cugate::core {
 
+constexpr std::uintmax_t largest_cubin_bytes = std::uintmax_t{2} << 30;
+
 enum class elf_kind { damaged, cubin, object, linked };
 
 /// For bytes that start as an ELF file does. It is damaged if they end before its headers say.

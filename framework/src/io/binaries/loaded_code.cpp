@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "core/explanation/arguments.hpp"
 #include "io/binaries/line_table.hpp"
 #include "io/binaries/module.hpp"
 
@@ -12,8 +13,6 @@ namespace {
 // This much takes nvdisasm as long as starting it does.
 constexpr double small_module_bytes = 128 << 10;
 constexpr std::chrono::seconds nvdisasm_patience(10);
-
-}  // namespace
 
 fs::path find_nvdisasm(const fs::path& library) try { return locate_tool("nvdisasm"); } catch (const missing_tool&) {
   std::error_code unreadable;
@@ -25,7 +24,9 @@ fs::path find_nvdisasm(const fs::path& library) try { return locate_tool("nvdisa
   throw;
 }
 
-loaded_code::readings loaded_code::read(const cubin& module, const std::vector<std::string>& symbols) const {
+}  // namespace
+
+loaded_code::readings loaded_code::read(const cubin& module, const std::vector<std::string>& symbols, const fs::path& nvdisasm) {
   const auto functions = functions_in(module);
   double bytes = 0;
   for (const auto& item : functions) bytes += item.second.classes.counts.at(quantity_kind::code_size);
@@ -38,7 +39,7 @@ loaded_code::readings loaded_code::read(const cubin& module, const std::vector<s
   const auto file = scratch.path() / "loaded.cubin";
   write_file(file, module.bytes());
   readings found;
-  for_each_function(disassemble(file, nvdisasm_, indices, nvdisasm_patience), [&](const function_code& code) {
+  for_each_function(disassemble(file, nvdisasm, indices, nvdisasm_patience), [&](const function_code& code) {
     const auto function = functions.find(std::string(code.symbol));
     if (function == functions.end() || !function->second.is_kernel) return;
     const auto& [symbol, outline] = *function;
@@ -58,22 +59,31 @@ loaded_code::readings loaded_code::read(const cubin& module, const std::vector<s
   return found;
 }
 
-void loaded_code::describe(const std::multimap<const cubin*, kernel_profile*>& kernels) {
+std::vector<std::string> loaded_code::read_all(const std::map<const cubin*, std::vector<std::string>>& unread) try {
+  const auto nvdisasm = unread.empty() ? fs::path() : find_nvdisasm(library_);
+  std::map<const cubin*, std::future<readings>> running;
+  for (const auto& item : unread)
+    running[item.first] = std::async(std::launch::async, [&] { return read(*item.first, item.second, nvdisasm); });
+  for (auto& [module, result] : running) {
+    for (auto& [symbol, one] : result.get()) known_[module][symbol] = std::move(one);
+  }
+  return {};
+} catch (const input_error& failure) {
+  return {std::string("classes of instruction are unavailable: ") + failure.what()};
+}
+
+std::vector<std::string> loaded_code::describe(profile& seen,
+                                               const std::function<const cubin*(const std::string&)>& module_of) {
+  std::multimap<const cubin*, kernel_profile*> kernels;
   std::map<const cubin*, std::vector<std::string>> unread;
-  for (const auto& [module, kernel] : kernels) {
+  for (auto* kernel : heaviest_kernels(seen)) {
+    const auto* module = module_of(kernel->symbol);
+    if (module == nullptr) continue;
+    kernels.emplace(module, kernel);
     // One that cannot be read is not tried again.
     if (known_[module].try_emplace(kernel->symbol).second) unread[module].push_back(kernel->symbol);
   }
-  std::map<const cubin*, std::future<readings>> running;
-  for (const auto& item : unread)
-    running[item.first] = std::async(std::launch::async, [&] { return read(*item.first, item.second); });
-  std::exception_ptr failure;
-  for (auto& [module, result] : running) try {
-      for (auto& [symbol, one] : result.get()) known_[module][symbol] = std::move(one);
-    } catch (const input_error&) {
-      failure = std::current_exception();
-    }
-
+  auto missing = read_all(unread);
   for (const auto& [module, kernel] : kernels) {
     const auto& found = known_[module][kernel->symbol];
     if (found.classes.empty()) continue;
@@ -86,7 +96,7 @@ void loaded_code::describe(const std::multimap<const cubin*, kernel_profile*>& k
     auto& arguments = kernel->given->arguments;
     arguments.erase(std::remove_if(arguments.begin(), arguments.end(), is_unread), arguments.end());
   }
-  if (failure) std::rethrow_exception(failure);
+  return missing;
 }
 
 }  // namespace cugate::core

@@ -1,6 +1,7 @@
 // The machine code of kernels that a process has loaded, those of libraries and JIT compilers included.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -12,18 +13,16 @@
 
 namespace cugate::core {
 
-/// On PATH, beside nvcc, or in the toolkit or the Python environment that holds `library`, where Triton brings one.
-/// Throws missing_tool.
-fs::path find_nvdisasm(const fs::path& library);
-
 /// Starting nvdisasm costs far more than a kernel does, so it keeps what it has read, and reads a small module whole.
 class loaded_code {
  public:
-  explicit loaded_code(fs::path nvdisasm) : nvdisasm_(std::move(nvdisasm)) {}
+  /// nvdisasm is looked for on PATH, beside nvcc, and in the toolkit or Python environment that holds `library`, where
+  /// Triton brings one.
+  explicit loaded_code(fs::path library) : library_(std::move(library)) {}
 
-  /// Gives each kernel its classes and source lines, and drops the arguments that its code does not read, such as a
-  /// struct's padding. Throws an input_error if a module cannot be read in time, after it has done the others.
-  void describe(const std::multimap<const cubin*, kernel_profile*>& kernels);
+  /// Gives the heaviest kernels their classes and source lines, and drops the arguments that their code does not read,
+  /// such as a struct's padding. `module_of` may give null for a symbol. Returns why some could not be read.
+  std::vector<std::string> describe(profile& seen, const std::function<const cubin*(const std::string&)>& module_of);
 
  private:
   struct reading {
@@ -33,9 +32,10 @@ class loaded_code {
   };
   using readings = std::map<std::string, reading>;  // by symbol
 
-  readings read(const cubin& module, const std::vector<std::string>& symbols) const;
+  static readings read(const cubin& module, const std::vector<std::string>& symbols, const fs::path& nvdisasm);
+  std::vector<std::string> read_all(const std::map<const cubin*, std::vector<std::string>>& unread);
 
-  fs::path nvdisasm_;
+  fs::path library_;
   std::map<const cubin*, readings> known_;
 };
 

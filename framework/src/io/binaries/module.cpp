@@ -13,7 +13,6 @@ namespace {
 
 using kind = quantity_kind;
 
-constexpr std::uintmax_t largest_cubin_bytes = std::uintmax_t{2} << 30;
 constexpr unsigned entry_flag = 0x10;  // STO_CUDA_ENTRY
 // From sm_90 on, a linked kernel's shared memory includes what the driver keeps for each block.
 constexpr double reserved_shared_bytes = 1024;

@@ -3,12 +3,10 @@
 #include <cuda_occupancy.h>
 #include <dlfcn.h>
 
-#include "core/explanation/arguments.hpp"
 #include "core/explanation/traced_calls.hpp"
 #include "io/binaries/loaded_code.hpp"
 #include "measure/cuda/profiling/attachment.hpp"
 #include "measure/cuda/runtime/owners.hpp"
-#include "support/errors.hpp"
 
 namespace cugate::core {
 namespace {
@@ -70,19 +68,12 @@ kernel_profile resources_of(const activity& launch, CUfunction function) {
   return kernel;
 }
 
-std::vector<std::string> add_machine_code(profile& seen) try {
-  std::multimap<const cubin*, kernel_profile*> kernels;
-  for (auto* kernel : heaviest_kernels(seen)) {
-    if (const auto* module = module_of(kernel->symbol)) kernels.emplace(module, kernel);
-  }
-  if (kernels.empty()) return {};
-  Dl_info cupti{};
-  const bool has_path = dladdr(cupti_symbol("cuptiGetVersion"), &cupti) != 0;
-  static loaded_code code(find_nvdisasm(has_path ? cupti.dli_fname : ""));
-  code.describe(kernels);
-  return {};
-} catch (const input_error& failure) {
-  return {std::string("classes of instruction are unavailable: ") + failure.what()};
+std::vector<std::string> add_machine_code(profile& seen) {
+  static loaded_code code([] {
+    Dl_info cupti{};
+    return dladdr(cupti_symbol("cuptiGetVersion"), &cupti) != 0 ? cupti.dli_fname : "";
+  }());
+  return is_watching_machine_code() ? code.describe(seen, module_of) : std::vector<std::string>();
 }
 
 }  // namespace cugate::core

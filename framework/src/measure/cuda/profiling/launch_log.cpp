@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/explanation/arguments.hpp"
 #include "measure/cuda/profiling/attachment.hpp"
 #include "measure/cuda/profiling/driver_calls.hpp"
 #include "support/text.hpp"
@@ -13,55 +14,29 @@
 namespace cugate::core {
 namespace {
 
-using signatures = std::map<void*, std::shared_ptr<const launch_log::signature>>;
-
 template <class Parameters>
 const Parameters& asked_in(const CUpti_CallbackData& call) {
   return *static_cast<const Parameters*>(call.functionParams);
 }
 
-// A launch names its kernel by either kind of handle. Null if the driver does not tell.
-std::shared_ptr<const launch_log::signature> signature_of(void* handle) try {
-  launch_log::signature found;
-  const auto read = [&found](auto kernel, auto get_name, auto get_parameter) {
+// A launch names its kernel by either kind of handle.
+launch_reader::signature signature_of(void* handle) try {
+  std::string symbol;
+  std::vector<parameter> parameters;
+  const auto read = [&](auto kernel, auto get_name, auto get_parameter) {
     const char* name = nullptr;
-    if (get_name(&name, kernel) != CUDA_SUCCESS || name == nullptr) return false;
-    found.symbol = name;
-    for (parameter one; get_parameter(kernel, found.parameters.size(), &one.offset, &one.size) == CUDA_SUCCESS;)
-      found.parameters.push_back(one);
-    return !found.parameters.empty();
+    if (get_name(&name, kernel) != CUDA_SUCCESS || name == nullptr) return;
+    symbol = name;
+    for (parameter one; get_parameter(kernel, parameters.size(), &one.offset, &one.size) == CUDA_SUCCESS;)
+      parameters.push_back(one);
   };
-  if (!read(static_cast<CUfunction>(handle), CUGATE_DRIVER(cuFuncGetName), CUGATE_DRIVER(cuFuncGetParamInfo)))
+  read(static_cast<CUfunction>(handle), CUGATE_DRIVER(cuFuncGetName), CUGATE_DRIVER(cuFuncGetParamInfo));
+  if (parameters.empty())
     read(static_cast<CUkernel>(handle), CUGATE_DRIVER(cuKernelGetName), CUGATE_DRIVER(cuKernelGetParamInfo));
-  return found.symbol.empty() ? nullptr : std::make_shared<const launch_log::signature>(std::move(found));
+  if (symbol.empty()) return {};
+  return {symbol, std::make_shared<const std::vector<parameter>>(std::move(parameters))};
 } catch (const error&) {
-  return nullptr;
-}
-
-// Arguments come one by one, or in a buffer that `extra` names.
-launch_log::launch launch_of(signatures& known, void* handle, void** each, void** extra) {
-  const auto [at, is_new] = known.try_emplace(handle);
-  if (is_new) at->second = signature_of(handle);
-  launch_log::launch made{at->second, {}};
-  if (made.of == nullptr) return made;
-  for (std::size_t i = 0; each != nullptr && i < made.of->parameters.size(); ++i) {
-    made.bytes.resize(made.of->parameters[i].offset);
-    made.bytes.append(static_cast<const char*>(each[i]), made.of->parameters[i].size);
-  }
-  const char* buffer = nullptr;
-  std::size_t size = 0;
-  for (; each == nullptr && extra != nullptr && *extra != nullptr; extra += 2) {
-    const auto key = reinterpret_cast<std::uintptr_t>(extra[0]);
-    if (key == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT) buffer = static_cast<const char*>(extra[1]);
-    if (key == CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT) size = *static_cast<const std::size_t*>(extra[1]);
-  }
-  if (buffer != nullptr) made.bytes.assign(buffer, size);
-  return made;
-}
-
-launch_log::launch launch_of(signatures& known, const CUDA_KERNEL_NODE_PARAMS& node) {
-  return launch_of(known, node.func != nullptr ? static_cast<void*>(node.func) : node.kern, node.kernelParams,
-                   node.extra);
+  return {};
 }
 
 std::map<attribute, double> attributes_in(const CUlaunchConfig& config) {
@@ -80,7 +55,73 @@ std::map<attribute, double> attributes_in(const CUlaunchConfig& config) {
   return found;
 }
 
-void add_nodes(launch_log::graph& found, CUgraph graph, signatures& known) {
+// Never destroyed, since the driver is called while the process exits.
+auto& known_graphs() {
+  static auto* const all = new std::map<CUgraphExec, std::shared_ptr<const launch_reader::graph_launches>>;
+  return *all;
+}
+
+std::atomic<bool> is_tracing = false;
+
+void note_graph(const CUpti_CallbackData& call) {
+  const std::string_view name = call.functionName;
+  // Reading a whole graph would count as the time of a body that makes one in each call.
+  const auto read = [](CUgraphExec ready, CUgraph graph) {
+    known_graphs().erase(ready);
+    if (is_tracing) return;
+    launch_reader::graph_launches found;
+    launch_reader().add_nodes(found, graph);
+    known_graphs()[ready] = std::make_shared<const launch_reader::graph_launches>(std::move(found));
+  };
+  if (starts_with(name, "cuGraphInstantiate")) {  // every version starts with these two parameters
+    const auto& asked = asked_in<cuGraphInstantiateWithFlags_params>(call);
+    read(*asked.phGraphExec, asked.hGraph);
+  } else if (starts_with(name, "cuGraphExecUpdate")) {
+    const auto& asked = asked_in<cuGraphExecUpdate_v2_params>(call);
+    read(asked.hGraphExec, asked.hGraph);
+  } else if (name == "cuGraphExecDestroy" ||
+             (starts_with(name, "cuGraphExec") && contains(name, "NodeSetParams") && !contains(name, "Mem"))) {
+    known_graphs().erase(asked_in<cuGraphExecDestroy_params>(call).hGraphExec);
+  }
+}
+
+}  // namespace
+
+// Arguments come one by one, or in a buffer that `extra` names.
+std::shared_ptr<raw_launch> launch_reader::launch_of(void* handle, void** each, void** extra) {
+  const auto [at, is_new] = signatures_.try_emplace(handle);
+  if (is_new) at->second = signature_of(handle);
+  if (at->second.parameters == nullptr) return nullptr;
+  auto made = std::make_shared<raw_launch>(raw_launch{at->second.parameters});
+  for (std::size_t i = 0; each != nullptr && i < made->parameters->size(); ++i) {
+    const auto [offset, size] = (*made->parameters)[i];
+    made->bytes.resize(offset);
+    made->bytes.append(static_cast<const char*>(each[i]), size);
+  }
+  const char* buffer = nullptr;
+  std::size_t size = 0;
+  for (; each == nullptr && extra != nullptr && *extra != nullptr; extra += 2) {
+    const auto key = reinterpret_cast<std::uintptr_t>(extra[0]);
+    if (key == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT) buffer = static_cast<const char*>(extra[1]);
+    if (key == CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT) size = *static_cast<const std::size_t*>(extra[1]);
+  }
+  if (buffer != nullptr) made->bytes.assign(buffer, size);
+  return made;
+}
+
+std::shared_ptr<const raw_launch> launch_reader::launch_in(const CUpti_CallbackData& call) {
+  if (launched_by(call) == nullptr) return nullptr;
+  if (starts_with(call.functionName, "cuLaunchKernelEx")) {
+    const auto& asked = asked_in<cuLaunchKernelEx_params>(call);
+    auto made = launch_of(asked.f, asked.kernelParams, asked.extra);
+    if (made != nullptr) made->attributes = attributes_in(*asked.config);
+    return made;
+  }
+  const auto& asked = asked_in<cuLaunchKernel_params>(call);  // a cooperative launch has all but `extra`
+  return launch_of(asked.f, asked.kernelParams, starts_with(call.functionName, "cuLaunchKernel") ? asked.extra : nullptr);
+}
+
+void launch_reader::add_nodes(graph_launches& found, CUgraph graph) {
   std::size_t count = 0;
   const auto get_nodes = CUGATE_DRIVER(cuGraphGetNodes);
   get_nodes(graph, nullptr, &count);
@@ -93,41 +134,14 @@ void add_nodes(launch_log::graph& found, CUgraph graph, signatures& known) {
     get_type(node, &type);
     if (CUDA_KERNEL_NODE_PARAMS kernel{};
         type == CU_GRAPH_NODE_TYPE_KERNEL && get_kernel(node, &kernel) == CUDA_SUCCESS)
-      found.push_back(launch_of(known, kernel));
+{
+      void* const handle = kernel.func != nullptr ? static_cast<void*>(kernel.func) : kernel.kern;
+      auto made = launch_of(handle, kernel.kernelParams, kernel.extra);
+      found.emplace(signatures_[handle].symbol, std::move(made));
+    }
     if (CUgraph child = nullptr;
         type == CU_GRAPH_NODE_TYPE_GRAPH && CUGATE_DRIVER(cuGraphChildGraphNodeGetGraph)(node, &child) == CUDA_SUCCESS)
-      add_nodes(found, child, known);
-  }
-}
-
-// Never destroyed, since the driver is called while the process exits.
-auto& known_graphs() {
-  static auto* const all = new std::map<CUgraphExec, std::shared_ptr<const launch_log::graph>>;
-  return *all;
-}
-
-std::atomic<bool> is_tracing = false;
-
-void note_graph(const CUpti_CallbackData& call) {
-  const std::string_view name = call.functionName;
-  signatures known;
-  // Reading a whole graph would count as the time of a body that makes one in each call.
-  const auto read = [&known](CUgraphExec ready, CUgraph graph) {
-    known_graphs().erase(ready);
-    if (is_tracing) return;
-    launch_log::graph found;
-    add_nodes(found, graph, known);
-    known_graphs()[ready] = std::make_shared<const launch_log::graph>(std::move(found));
-  };
-  if (starts_with(name, "cuGraphInstantiate")) {  // every version starts with these two parameters
-    const auto& asked = asked_in<cuGraphInstantiateWithFlags_params>(call);
-    read(*asked.phGraphExec, asked.hGraph);
-  } else if (starts_with(name, "cuGraphExecUpdate")) {
-    const auto& asked = asked_in<cuGraphExecUpdate_v2_params>(call);
-    read(asked.hGraphExec, asked.hGraph);
-  } else if (name == "cuGraphExecDestroy" ||
-             (starts_with(name, "cuGraphExec") && contains(name, "NodeSetParams") && !contains(name, "Mem"))) {
-    known_graphs().erase(asked_in<cuGraphExecDestroy_params>(call).hGraphExec);
+      add_nodes(found, child);
   }
 }
 
@@ -149,8 +163,6 @@ std::optional<argument_kind> pointer_kind_of(std::uint64_t value) {
   return is_address ? std::optional(argument_kind::device_pointer) : std::nullopt;
 }
 
-}  // namespace
-
 void watch_graphs() { watch_driver_calls(note_graph); }
 
 launch_log::launch_log() { is_tracing = true; }
@@ -158,62 +170,33 @@ launch_log::~launch_log() { is_tracing = false; }
 
 void launch_log::hear(const CUpti_CallbackData& call) {
   if (auto* const ready = graph_launched_by(call)) graphs_[call.correlationId] = known_graphs()[ready];
-  if (launched_by(call) == nullptr) return;
-  auto& made = launches_[call.correlationId];
-  if (starts_with(call.functionName, "cuLaunchKernelEx")) {
-    const auto& asked = asked_in<cuLaunchKernelEx_params>(call);
-    made = launch_of(signatures_, asked.f, asked.kernelParams, asked.extra);
-    made.attributes = attributes_in(*asked.config);
-  } else {
-    const auto& asked = asked_in<cuLaunchKernel_params>(call);  // a cooperative launch has all but `extra`
-    made = launch_of(signatures_, asked.f, asked.kernelParams,
-                     starts_with(call.functionName, "cuLaunchKernel") ? asked.extra : nullptr);
+  if (auto made = reader_.launch_in(call)) launches_.emplace_hint(launches_.end(), call.correlationId, std::move(made));
+}
+
+void launch_log::add_to_records(traced_call& call) const {
+  launch_reader::graph_launches nodes;
+  for (auto at = graphs_.upper_bound(call.after_step); at != graphs_.upper_bound(call.last_step); ++at) {
+    if (at->second != nullptr) nodes.insert(at->second->begin(), at->second->end());
+  }
+  std::map<std::string, std::vector<activity*>> in_graphs;
+  for (auto& record : call.records) {
+    if (record.graph_node != 0) in_graphs[record.name].push_back(&record);
+    if (record.graph_node == 0 && launches_.count(record.step) != 0) record.given = launches_.at(record.step);
+  }
+  // A kernel's nodes run in the order in which they were made, unless they lie on several branches.
+  for (const auto& [symbol, records] : in_graphs) {
+    const auto all_share = [&records = records](auto member) {
+      return std::all_of(records.begin(), records.end(), [&](auto* it) { return it->*member == records[0]->*member; });
+    };
+    if (nodes.count(symbol) != records.size() || !(all_share(&activity::stream) || all_share(&activity::range))) continue;
+    auto node = nodes.lower_bound(symbol);
+    for (auto* record : records) record->given = (node++)->second;
   }
 }
 
-std::optional<launch_values> launch_log::values_in(const traced_call& call, const kernel_profile& kernel,
-                                                   const pointer_test& as_pointer) const {
-  std::vector<const launch*> heard;
-  const activity* first = nullptr;
-  bool is_in_graph = false;
-  for (const auto& record : call.records) {
-    if (record.name != kernel.symbol || record.range != kernel.range) continue;
-    if (first == nullptr) first = &record;
-    const auto found = launches_.find(record.step);
-    is_in_graph |= record.graph_node != 0;
-    if (record.graph_node == 0 && found != launches_.end()) heard.push_back(&found->second);
-  }
-  for (auto at = graphs_.upper_bound(call.after_step); is_in_graph && at != graphs_.upper_bound(call.last_step); ++at) {
-    if (at->second == nullptr) return std::nullopt;
-    for (const auto& node : *at->second) {
-      if (node.of != nullptr && node.of->symbol == kernel.symbol) heard.push_back(&node);
-    }
-  }
-  if (heard.empty() || heard.front()->of == nullptr) return std::nullopt;
-  std::vector<std::string_view> bytes;
-  bytes.reserve(heard.size());
-  for (const auto* one : heard) bytes.emplace_back(one->bytes);
-  launch_values found{arguments_of(kernel.symbol, heard.front()->of->parameters, bytes, as_pointer),
-                      heard.front()->attributes};
-  if (first->carveout_percent >= 0 && first->carveout_percent <= 100)
-    found.attributes[attribute::carveout] = first->carveout_percent;
-  if (first->cache_preference != 0) found.attributes[attribute::cache_preference] = first->cache_preference;
-  if (first->cluster_blocks > 1) found.attributes[attribute::cluster_blocks] = first->cluster_blocks;
-  return found;
-}
-
-void launch_log::describe(profile& seen, const std::vector<traced_call>& calls) const {
-  std::map<std::uint64_t, std::optional<argument_kind>> known;
-  const pointer_test as_pointer = [&known](std::uint64_t value) {
-    const auto [at, is_new] = known.try_emplace(value);
-    if (is_new) at->second = pointer_kind_of(value);
-    return at->second;
-  };
-  for (auto* kernel : heaviest_kernels(seen)) {
-    kernel->given = values_in(calls.back(), *kernel, as_pointer);
-    const auto earlier = calls.size() > 1 ? values_in(calls[calls.size() - 2], *kernel, as_pointer) : std::nullopt;
-    if (kernel->given && earlier) mark_unsteady(kernel->given->arguments, earlier->arguments);
-  }
+void launch_log::describe(profile& seen, std::vector<traced_call>& calls) const {
+  for (auto i = std::max<std::size_t>(calls.size(), 2) - 2; i < calls.size(); ++i) add_to_records(calls[i]);
+  add_arguments(seen, calls, pointer_kind_of);
 }
 
 }  // namespace cugate::core

@@ -1,4 +1,5 @@
-// The arguments and attributes of a body's launches.
+// The arguments and attributes that launches are given. A driver older than that of CUDA 12.4 does not tell a kernel's
+// parameters, and then there are none.
 #pragma once
 
 #include <cupti.h>
@@ -6,20 +7,43 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/explanation/arguments.hpp"
 #include "core/model/activity.hpp"
+#include "core/model/profile.hpp"
 
 namespace cugate::core {
+
+/// It only copies bytes, so that it may run while calls are traced.
+class launch_reader {
+ public:
+  /// Null unless the call launches a kernel.
+  std::shared_ptr<const raw_launch> launch_in(const CUpti_CallbackData& call);
+  /// The symbol of each kernel node, and its launch.
+  using graph_launches = std::multimap<std::string, std::shared_ptr<const raw_launch>>;
+  void add_nodes(graph_launches& found, CUgraph graph);
+
+  struct signature {
+    std::string symbol;
+    std::shared_ptr<const std::vector<parameter>> parameters;
+  };
+
+ private:
+  std::shared_ptr<raw_launch> launch_of(void* handle, void** each, void** extra);
+
+  std::map<void*, signature> signatures_;
+};
+
+/// What a value points to in this process, if it is an address.
+std::optional<argument_kind> pointer_kind_of(std::uint64_t value);
 
 /// A graph's arguments can be read only while it is instantiated or updated, which is seldom within a body. This has
 /// an untimed process note them from its start.
 void watch_graphs();
 
-/// It only copies bytes while calls are traced, and reads them afterwards. A driver older than that of CUDA 12.4 does
-/// not tell a kernel's parameters, and then there are none.
+/// For the calls of a body.
 class launch_log {
  public:
   launch_log();
@@ -28,33 +52,19 @@ class launch_log {
   ~launch_log();
 
   void hear(const CUpti_CallbackData& call);
-
-  /// Gives the heaviest kernels of the last call what they were given in it, and marks what differed in the one before.
-  void describe(profile& seen, const std::vector<traced_call>& calls) const;
+  void describe(profile& seen, std::vector<traced_call>& calls) const;
   /// None for a graph's launch.
   std::string_view arguments_at(std::int64_t step) const {
     const auto found = launches_.find(step);
-    return found != launches_.end() ? std::string_view(found->second.bytes) : std::string_view();
+    return found != launches_.end() ? std::string_view(found->second->bytes) : std::string_view();
   }
 
-  struct signature {
-    std::string symbol;
-    std::vector<parameter> parameters;
-  };
-  struct launch {
-    std::shared_ptr<const signature> of;
-    std::string bytes;
-    std::map<attribute, double> attributes{};
-  };
-  using graph = std::vector<launch>;
-
  private:
-  std::optional<launch_values> values_in(const traced_call& call, const kernel_profile& kernel,
-                                         const pointer_test& as_pointer) const;
+  void add_to_records(traced_call& call) const;
 
-  std::map<void*, std::shared_ptr<const signature>> signatures_;
-  std::map<std::int64_t, launch> launches_;                      // by step
-  std::map<std::int64_t, std::shared_ptr<const graph>> graphs_;  // likewise
+  launch_reader reader_;
+  std::map<std::int64_t, std::shared_ptr<const raw_launch>> launches_;                      // by step
+  std::map<std::int64_t, std::shared_ptr<const launch_reader::graph_launches>> graphs_;  // likewise
 };
 
 }  // namespace cugate::core

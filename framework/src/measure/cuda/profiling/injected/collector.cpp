@@ -5,13 +5,17 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 
+#include "io/binaries/cubin.hpp"
 #include "io/formats/trace_file.hpp"
 #include "measure/cuda/profiling/activity_record.hpp"
 #include "measure/cuda/profiling/attachment.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
 #include "measure/cuda/profiling/driver_calls.hpp"
 #include "measure/cuda/profiling/host_log.hpp"
+#include "measure/cuda/profiling/launch_log.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -22,12 +26,15 @@ constexpr std::size_t most_bytes = std::size_t{128} << 20;
 // Never destroyed, since the driver is called until the process is gone.
 struct collector_state {
   std::FILE* file = nullptr;
+  fs::path folder;
   pid_t owner = getpid();
   std::atomic<std::size_t> bytes = 0;
   std::atomic<bool> has_ended = false;
   // For the listener alone, whose calls come one at a time.
   std::map<CUevent, std::int64_t> recorded_at;
   std::set<std::string, std::less<>> hashed;
+  std::map<const cubin*, std::string> saved;
+  launch_reader launches;
   trace_writer writer;
   std::optional<host_log> host;  // from the first launch on, whose thread is taken for the body's
 };
@@ -76,8 +83,13 @@ void note(const CUpti_CallbackData& call) {
     write_line(timed_line(recorded_at.at(start), recorded_at.at(stop)));
     flush(0);  // that work has ended, and is safe from here on however the process leaves
   }
+  if (const auto given = state->launches.launch_in(call)) write_line(state->writer.lines_of(step, *given, pointer_kind_of));
   if (launched_by(call) == nullptr || !state->hashed.insert(call.symbolName).second) return;
-  if (const auto hash = code_hash(call.symbolName); !hash.empty()) write_line(code_line(call.symbolName, hash));
+  const auto* module = module_of(call.symbolName);
+  if (module == nullptr) return;
+  const auto [file, is_new] = state->saved.try_emplace(module, formatted("{}-{}.cubin", getpid(), state->saved.size()));
+  if (is_new) std::ofstream(state->folder / file->second, std::ios::binary) << module->bytes();
+  write_line(code_line(call.symbolName, code_hash(call.symbolName), file->second));
 }
 
 void begin_call(const CUpti_CallbackData& call) {
@@ -127,6 +139,7 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   }
   state = new collector_state;
   state->file = file;
+  state->folder = folder;
   reporting_faults(attach);
   return 1;
 }
