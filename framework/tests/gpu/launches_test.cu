@@ -21,7 +21,7 @@ __global__ void repeat(float* values, padded asked, int call) {
 
 __global__ void idle() {}
 
-class Arguments : public testing::Test {
+class Launches : public testing::Test {
  protected:
   void SetUp() override {
     watch_machine_code();
@@ -49,7 +49,7 @@ class Arguments : public testing::Test {
   device_block block_;
 };
 
-TEST_F(Arguments, LeaveOutPaddingAndWhatDiffersBetweenCalls) {
+TEST_F(Launches, LeaveOutPaddingAndWhatDiffersBetweenCalls) {
   int calls = 0;
   const auto kernel = traced([&] { repeat<<<1, 32>>>(values() + 2, {'x', 40}, ++calls); });
   EXPECT_EQ(values_of(kernel), (std::vector<double>{8, 40, -1}));
@@ -57,7 +57,7 @@ TEST_F(Arguments, LeaveOutPaddingAndWhatDiffersBetweenCalls) {
   EXPECT_FALSE(kernel.source.ranges.empty());
 }
 
-TEST_F(Arguments, ComeInABufferOrNotAtAll) {
+TEST_F(Launches, HaveArgumentsInABufferOrNone) {
   struct {
     float* values;
     padded asked;
@@ -72,7 +72,7 @@ TEST_F(Arguments, ComeInABufferOrNotAtAll) {
   EXPECT_TRUE(values_of(launched(handle_of(idle), nullptr)).empty());
 }
 
-TEST_F(Arguments, OfAGraphAreThoseOfItsLastUpdate) {
+TEST_F(Launches, OfAGraphHaveTheArgumentsOfItsLastUpdate) {
   const auto stream = make_stream();
   const auto captured = [&](int steps) {
     cudaGraph_t graph = nullptr;
@@ -90,7 +90,7 @@ TEST_F(Arguments, OfAGraphAreThoseOfItsLastUpdate) {
   EXPECT_EQ(values_of(traced(replay)), (std::vector<double>{32, 50, 7}));
 }
 
-TEST_F(Arguments, IncludeTheAttributesOfTheFunctionAndTheLaunch) {
+TEST_F(Launches, HaveTheAttributesOfTheFunctionAndTheLaunch) {
   CUGATE_CUDA_CALL(cudaFuncSetAttribute(repeat, cudaFuncAttributePreferredSharedMemoryCarveout, 50));
   cudaLaunchAttribute urgent{};
   urgent.id = cudaLaunchAttributePriority;
