@@ -13,30 +13,27 @@ namespace {
 constexpr std::size_t most_heavy_kernels = 16;
 constexpr std::size_t most_words = 256;
 
-enum class declared { other, integer, real };
+enum class declared { other, integer, real, pointer };
+
+declared declared_as(const std::string& type) {
+  const auto last = type.substr(type.rfind(' ') + 1);
+  if (last == "float" || last == "double") return declared::real;
+  if (!last.empty() && last.back() == '*') return declared::pointer;
+  const bool is_integer = last == "bool" || last == "char" || last == "short" || last == "int" || last == "long";
+  return is_integer ? declared::integer : declared::other;
+}
 
 // Of each parameter. A plain C name, as Triton's are, tells nothing.
 std::vector<declared> declared_types(const std::string& symbol) {
-  const auto text = starts_with(symbol, "_Z") ? boost::core::demangle(symbol.c_str()) : "";
+  const auto text = boost::core::demangle(symbol.c_str());
   std::vector<declared> types;
-  std::string type;
-  int depth = 0;
-  for (auto at = text.rbegin(); at != text.rend() && text.back() == ')'; ++at) {
-    if (*at == '(' || *at == '<') --depth;
-    if (depth == 0 || (depth == 1 && *at == ',')) {
-      static const auto integers = split("bool char short int long", ' ');
-      const auto words = split(type, ' ');
-      const auto last = words.empty() ? "" : words.back();
-      const bool is_integer = std::find(integers.begin(), integers.end(), last) != integers.end();
-      types.insert(types.begin(), is_integer                            ? declared::integer
-                                  : last == "float" || last == "double" ? declared::real
-                                                                        : declared::other);
-      type.clear();
-      if (depth == 0) break;
-    } else if (depth > 0) {
-      type.insert(type.begin(), *at);
-    }
-    if (*at == ')' || *at == '>') ++depth;
+  if (text.empty() || text.back() != ')') return types;
+  int depth = 1;
+  for (auto end = text.size() - 1, at = end; depth > 0 && at-- > 0;) {
+    depth += text[at] == ')' || text[at] == '>' ? 1 : text[at] == '(' || text[at] == '<' ? -1 : 0;
+    if (depth > 1 || (depth == 1 && text[at] != ',')) continue;
+    types.insert(types.begin(), declared_as(text.substr(at + 1, end - at - 1)));
+    end = at;
   }
   return types;
 }
@@ -69,8 +66,7 @@ class argument_reader {
     if (given.size == 8 && add_pointer(whole)) return;  // even one that is passed as an integer
     if (type == declared::integer) return add_integer(whole, given.size, true);
     if (given.size == 4) return add_integer(whole, 4, false);
-    if (given.size == 8 && all_launches([&](auto bytes) { return value_at<int>(bytes, given.offset + 4) == 0; }))
-      return add_integer(whole, 8, false);  // or a null pointer
+    if (type == declared::pointer) return add_integer(whole, 8, false);  // it is null, or was freed
     for (std::size_t at = 0; at + 4 <= given.size; at += 4) {
       const argument word{position, static_cast<int>(at), whole.kind, 0, static_cast<int>(given.offset + at)};
       if (word.offset % 8 == 0 && at + 8 <= given.size && add_pointer(word)) {
