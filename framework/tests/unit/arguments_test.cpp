@@ -184,7 +184,9 @@ class Edited : public testing::Test {
     git(folder_, {"-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-qm", "step"});
     return revision_at(folder_).commit;
   }
-  void edit(const char* from, const char* to) { write_file(folder_ / "a [1].cu", source_ = replace_all(source_, from, to)); }
+  void edit(const char* from, const char* to) {
+    write_file(folder_ / "a [1].cu", source_ = replace_all(source_, from, to));
+  }
   std::string message_in(const fs::path& checkout) const {
     auto item = item_;
     edit_finder(checkout).add_to(item);
@@ -216,7 +218,8 @@ TEST_F(Edited, AreThoseOfTheKernelAndOfWhatItInlines) {
   edit("32>", "64>");
   edit("[33]", "[32]");
   edit("\n", "\r\n");
-  EXPECT_TRUE(contains(message_in(folder_), "edited    a [1].cu:3, 8, 10, since " + short_commit(item_.baseline->commit)))
+  EXPECT_TRUE(
+      contains(message_in(folder_), "edited    a [1].cu:3, 8, 10, since " + short_commit(item_.baseline->commit)))
       << message_in(folder_);
   item_.result.profile->kernels[0].code = "same";
   EXPECT_FALSE(contains(message_in(folder_), "edited"));

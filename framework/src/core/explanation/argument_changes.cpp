@@ -19,6 +19,7 @@ bool looks_chosen(const argument& one, bool is_confirmed) {
   if (one.is_pointer()) return true;
   if (!is_whole_number(one)) return is_confirmed || round_to_digits(one.value, 3) == one.value;
   const double size = std::abs(one.value);
+  if (size > 0x1p40) return false;  // an address that was freed
   if (is_confirmed) return size < 1 << 27 || std::fmod(size, 1024) == 0 || std::fmod(size, 1000) == 0;
   return size < 1000 || std::fmod(size, 16) == 0 || std::fmod(size, 50) == 0;
 }

@@ -63,13 +63,14 @@ class argument_reader {
         return given.size == 8 ? value_at<double>(bytes, given.offset) : value_at<float>(bytes, given.offset);
       });
     }
-    if (given.size == 8 && add_pointer(whole)) return;  // even one that is passed as an integer
+    if (given.size == 8 && add_pointer(whole, type == declared::pointer))
+      return;  // even one that is passed as an integer
     if (type == declared::integer) return add_integer(whole, given.size, true);
     if (given.size == 4) return add_integer(whole, 4, false);
-    if (type == declared::pointer) return add_integer(whole, 8, false);  // it is null, or was freed
+    if (type == declared::pointer) return add_integer(whole, 8, false);  // it is null
     for (std::size_t at = 0; at + 4 <= given.size; at += 4) {
       const argument word{position, static_cast<int>(at), whole.kind, 0, static_cast<int>(given.offset + at)};
-      if (word.offset % 8 == 0 && at + 8 <= given.size && add_pointer(word)) {
+      if (word.offset % 8 == 0 && at + 8 <= given.size && add_pointer(word, false)) {
         at += 4;
       } else {
         add_integer(word, 4, false);
@@ -86,15 +87,15 @@ class argument_reader {
   }
 
   // The worst of its launches stands for all.
-  bool add_pointer(argument one) {
+  bool add_pointer(argument one, bool is_declared) {
     std::optional<argument_kind> worst;
     std::uint64_t low_bits = static_cast<std::uint64_t>(sector_bytes);
     for (const auto bytes : launches_) {
       const auto address = value_at<std::uint64_t>(bytes, static_cast<std::size_t>(one.offset));
       if (address == 0) continue;
       const auto kind = as_pointer_(address);
-      if (!kind) return false;
-      worst = std::max(worst, kind);
+      if (!kind && !is_declared) return false;
+      worst = std::max(worst, std::optional(kind.value_or(argument_kind::device_pointer)));
       low_bits |= address;
     }
     if (!worst) return false;

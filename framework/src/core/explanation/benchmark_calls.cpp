@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/explanation/call_costs.hpp"
 #include "core/explanation/arguments.hpp"
+#include "core/explanation/call_costs.hpp"
 #include "core/explanation/traced_calls.hpp"
 #include "core/model/description.hpp"
 

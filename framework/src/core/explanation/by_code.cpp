@@ -45,6 +45,12 @@ maybe_finding uncounted_loss(const compared_kernels& k, std::string_view rule, d
   return k.counted() ? maybe_finding() : loss(k, rule, each_us);
 }
 
+// The addresses in the code are a guess, which patched accesses overrule.
+bool was_seen_ideal(const kernel_profile& kernel, count needed, count excess) {
+  return kernel.accesses &&
+         value_in(*kernel.accesses, excess).value_or(0) <= 0.1 * value_in(*kernel.accesses, needed).value_or(0);
+}
+
 maybe_finding if_it_grows(const compared_kernels& k, kind of, double each_us, std::string_view what) {
   const auto step = change_in(k);
   if (!step || !grows(*step, of) || !can_cost_the_time(k, *step, of, each_us)) return {};
@@ -95,8 +101,14 @@ maybe_finding pipeline(const compared_kernels& k) { return loss(k, "pipeline", a
 maybe_finding fences(const compared_kernels& k) { return loss(k, "fences", system_call_us); }
 maybe_finding division(const compared_kernels& k) { return loss(k, "division", arithmetic_us); }
 maybe_finding system_calls(const compared_kernels& k) { return loss(k, "printf", system_call_us); }
-maybe_finding uncoalesced(const compared_kernels& k) { return uncounted_loss(k, "uncoalesced_access", system_call_us); }
-maybe_finding bank_conflicts(const compared_kernels& k) { return uncounted_loss(k, "bank_conflicts", access_us); }
+maybe_finding uncoalesced(const compared_kernels& k) {
+  if (was_seen_ideal(k.now, count::global_sectors, count::excess_sectors)) return {};
+  return uncounted_loss(k, "uncoalesced_access", system_call_us);
+}
+maybe_finding bank_conflicts(const compared_kernels& k) {
+  if (was_seen_ideal(k.now, count::shared_wavefronts, count::excess_wavefronts)) return {};
+  return uncounted_loss(k, "bank_conflicts", access_us);
+}
 maybe_finding divergence(const compared_kernels& k) { return uncounted_loss(k, "divergence", system_call_us); }
 
 maybe_finding slower_functions(const compared_kernels& k) {

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "core/explanation/figures.hpp"
 #include "core/model/description.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
-
-constexpr std::size_t most_names = 3;
 
 std::string place_text(const caller& site) {
   if (site.file.empty()) return site.function;
@@ -61,13 +60,6 @@ cause with_callers(cause found, const compared_calls& both, const std::string& k
     found.line = sites.front()->line;
   }
   return found;
-}
-
-std::string list_text(std::vector<std::string> names) {
-  if (names.size() <= most_names) return join(names, ", ");
-  const auto more = names.size() - most_names;
-  names.resize(most_names);
-  return formatted("{} and {} more", join(names, ", "), more);
 }
 
 }  // namespace cugate::core

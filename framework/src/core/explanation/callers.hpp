@@ -13,7 +13,4 @@ constexpr const char* line_advice = "; compile the host code with -g to get the 
 /// the driver or a kernel. Those that the baseline made too are left out, if that leaves any.
 cause with_callers(cause found, const compared_calls& both, const std::string& key, const std::string& range = "");
 
-/// "a, b, c and 4 more"
-std::string list_text(std::vector<std::string> names);
-
 }  // namespace cugate::core

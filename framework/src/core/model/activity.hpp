@@ -140,8 +140,8 @@ struct process_trace : host_activity {
   std::vector<activity> page_faults;
   std::set<std::pair<std::int64_t, std::int64_t>> timed;  // where two events were recorded whose time apart was read
   std::map<std::string, std::string> code;                // a hash for each kernel's symbol
-  std::map<std::string, std::string> modules;  // the name of the file that holds each
-  std::map<std::uint64_t, argument_kind> pointers;  // among the arguments
+  std::map<std::string, std::string> modules;             // the name of the file that holds each
+  std::map<std::uint64_t, argument_kind> pointers;        // among the arguments
   std::string fault;                                      // why it is incomplete
 };
 

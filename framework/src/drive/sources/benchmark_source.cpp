@@ -66,7 +66,7 @@ benchmark_source::benchmark_source(const target& declared)
     : program_(display_path(declared.command.at(0))),
       needs_gpu_(declared.needs_gpu),
       debug_build_(is_unoptimised(declared.folder / declared.command.at(0))),
- checkout_(checkout_of(declared.baselines.empty() ? declared.folder : fs::absolute(declared.baselines))) {}
+      checkout_(checkout_of(declared.baselines.empty() ? declared.folder : fs::absolute(declared.baselines))) {}
 
 const gpu_identity* benchmark_source::take_gpu(process_starter& start) const {
   return needs_gpu_ ? &start.take_gpu(chosen_gpu()) : nullptr;
@@ -170,7 +170,8 @@ attempt benchmark_source::trace(const request& asked, process_starter& start) co
   const auto ended = run_planned(planned, asked.cases.size(), start);
   if (!ended.succeeded()) throw input_error(start.fault_of(ended, "with the collector loaded, " + program_).why);
   require_only_those_asked(start);
-  return {traced_cases(asked.cases, traces_in_order() ? planned.order : std::vector<std::string>{}, start.folder(), checkout_)};
+  return {traced_cases(asked.cases, traces_in_order() ? planned.order : std::vector<std::string>{}, start.folder(),
+                       checkout_)};
 } catch (const input_error& failure) {
   // One of several may have spoiled it for all, and alone each says why.
   return asked.cases.size() > 1 ? attempt{{}, names_of(asked.cases)} : attempt{{}, {}, failed{failure.what()}};

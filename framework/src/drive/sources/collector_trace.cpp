@@ -39,7 +39,8 @@ void load_collector(command& call, const fs::path& folder) {
 }
 
 std::map<std::string, case_result> traced_cases(const std::vector<test_case>& cases,
-                                                const std::vector<std::string>& order, const fs::path& folder, const fs::path& checkout) {
+                                                const std::vector<std::string>& order, const fs::path& folder,
+                                                const fs::path& checkout) {
   const auto trace = busiest_trace_in(folder);
   auto calls = timed_calls(trace);
   std::map<std::string, std::vector<traced_call>> by_case;

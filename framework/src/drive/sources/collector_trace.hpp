@@ -17,6 +17,7 @@ void load_collector(command& call, const fs::path& folder);
 /// By name, each case with one result that holds its profile, or with an error. `order` names the case of each timed
 /// call. If it is empty there is one case, and all that the process did is that case's. Throws input_error.
 std::map<std::string, case_result> traced_cases(const std::vector<test_case>& cases,
-                                                const std::vector<std::string>& order, const fs::path& folder, const fs::path& checkout);
+                                                const std::vector<std::string>& order, const fs::path& folder,
+                                                const fs::path& checkout);
 
 }  // namespace cugate::core

@@ -26,7 +26,8 @@ fs::path find_nvdisasm(const fs::path& library) try { return locate_tool("nvdisa
 
 }  // namespace
 
-loaded_code::readings loaded_code::read(const cubin& module, const std::vector<std::string>& symbols, const fs::path& nvdisasm) {
+loaded_code::readings loaded_code::read(const cubin& module, const std::vector<std::string>& symbols,
+                                        const fs::path& nvdisasm) {
   const auto functions = functions_in(module);
   double bytes = 0;
   for (const auto& item : functions) bytes += item.second.classes.counts.at(quantity_kind::code_size);

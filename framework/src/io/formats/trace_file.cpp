@@ -125,7 +125,8 @@ std::string activity_line(const activity& record) {
   if (record.what != activity::kind::kernel) return formatted("{} {} {:d}\n", common, record.bytes, record.is_pageable);
   const auto shape = [](const auto& sides) { return formatted("{} {} {}", sides[0], sides[1], sides[2]); };
   return formatted("{} {} {} {} {} {} {} {} {}\n", common, shape(record.grid), shape(record.block), record.registers,
-                   record.shared_bytes, record.local_bytes, record.carveout_percent, record.cache_preference, record.cluster_blocks);
+                   record.shared_bytes, record.local_bytes, record.carveout_percent, record.cache_preference,
+                   record.cluster_blocks);
 }
 
 std::string timed_line(std::int64_t start_step, std::int64_t stop_step) {

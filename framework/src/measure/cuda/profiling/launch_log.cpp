@@ -118,7 +118,8 @@ std::shared_ptr<const raw_launch> launch_reader::launch_in(const CUpti_CallbackD
     return made;
   }
   const auto& asked = asked_in<cuLaunchKernel_params>(call);  // a cooperative launch has all but `extra`
-  return launch_of(asked.f, asked.kernelParams, starts_with(call.functionName, "cuLaunchKernel") ? asked.extra : nullptr);
+  return launch_of(asked.f, asked.kernelParams,
+                   starts_with(call.functionName, "cuLaunchKernel") ? asked.extra : nullptr);
 }
 
 void launch_reader::add_nodes(graph_launches& found, CUgraph graph) {
@@ -133,8 +134,7 @@ void launch_reader::add_nodes(graph_launches& found, CUgraph graph) {
     auto type = CU_GRAPH_NODE_TYPE_EMPTY;
     get_type(node, &type);
     if (CUDA_KERNEL_NODE_PARAMS kernel{};
-        type == CU_GRAPH_NODE_TYPE_KERNEL && get_kernel(node, &kernel) == CUDA_SUCCESS)
-{
+        type == CU_GRAPH_NODE_TYPE_KERNEL && get_kernel(node, &kernel) == CUDA_SUCCESS) {
       void* const handle = kernel.func != nullptr ? static_cast<void*>(kernel.func) : kernel.kern;
       auto made = launch_of(handle, kernel.kernelParams, kernel.extra);
       found.emplace(signatures_[handle].symbol, std::move(made));
@@ -188,7 +188,8 @@ void launch_log::add_to_records(traced_call& call) const {
     const auto all_share = [&records = records](auto member) {
       return std::all_of(records.begin(), records.end(), [&](auto* it) { return it->*member == records[0]->*member; });
     };
-    if (nodes.count(symbol) != records.size() || !(all_share(&activity::stream) || all_share(&activity::range))) continue;
+    if (nodes.count(symbol) != records.size() || !(all_share(&activity::stream) || all_share(&activity::range)))
+      continue;
     auto node = nodes.lower_bound(symbol);
     for (auto* record : records) record->given = (node++)->second;
   }

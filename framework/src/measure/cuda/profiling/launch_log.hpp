@@ -63,7 +63,7 @@ class launch_log {
   void add_to_records(traced_call& call) const;
 
   launch_reader reader_;
-  std::map<std::int64_t, std::shared_ptr<const raw_launch>> launches_;                      // by step
+  std::map<std::int64_t, std::shared_ptr<const raw_launch>> launches_;                   // by step
   std::map<std::int64_t, std::shared_ptr<const launch_reader::graph_launches>> graphs_;  // likewise
 };
 

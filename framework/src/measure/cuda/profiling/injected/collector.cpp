@@ -83,7 +83,8 @@ void note(const CUpti_CallbackData& call) {
     write_line(timed_line(recorded_at.at(start), recorded_at.at(stop)));
     flush(0);  // that work has ended, and is safe from here on however the process leaves
   }
-  if (const auto given = state->launches.launch_in(call)) write_line(state->writer.lines_of(step, *given, pointer_kind_of));
+  if (const auto given = state->launches.launch_in(call))
+    write_line(state->writer.lines_of(step, *given, pointer_kind_of));
   if (launched_by(call) == nullptr || !state->hashed.insert(call.symbolName).second) return;
   const auto* module = module_of(call.symbolName);
   if (module == nullptr) return;
