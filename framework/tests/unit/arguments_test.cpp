@@ -77,9 +77,9 @@ std::string changes_between(const profile& before, const profile& now) {
 
 TEST(Arguments, AreToldApartByTheirTypes) {
   EXPECT_EQ(changes_between(build_with({}), build_with({buffer_address + 4, 1L << 33, 0.25F, 120})),
-            "the alignment of argument 1 went 32+ -> 4 B; argument 2 went 1048576 -> 8589934592; "
+            "the alignment of argument 1 went from 32 B or more to 4 B; argument 2 went 1048576 -> 8589934592; "
             "argument 3 went 0.5 -> 0.25; the member at byte 0 of argument 4 went 100 -> 120");
-  EXPECT_EQ(changes_between(build_with({0}), build_with({})), "argument 1 went 0 -> a pointer to device memory");
+  EXPECT_EQ(changes_between(build_with({0}), build_with({})), "argument 1 went from 0 to a pointer to device memory");
 }
 
 TEST(Arguments, ThatDifferBetweenProcessesOrCallsAreNoEvidence) {
@@ -126,7 +126,7 @@ TEST(Arguments, PassThroughTheTraceOfAnotherProgram) {
   const auto before = traced({});
   const auto now = traced({buffer_address + 8, 1 << 21, 0.5F, 25});
   EXPECT_EQ(changes_between(before, now),
-            "the alignment of argument 1 went 32+ -> 8 B; argument 2 went 1048576 -> 2097152");
+            "the alignment of argument 1 went from 32 B or more to 8 B; argument 2 went 1048576 -> 2097152");
   EXPECT_EQ(attribute_changes(before.kernels[0], now.kernels[0]).at(0).text(),
             "the carve-out for shared memory went 100% -> 25%");
 }

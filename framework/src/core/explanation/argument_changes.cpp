@@ -54,10 +54,12 @@ std::string argument_change::text() const {
   if (now.kind == argument_kind::bits) return place + " changed";
   if (now.is_pointer() && is_alike()) {
     const auto bytes = [](const argument& one) {
-      return count_text(one.value) + (one.value < sector_bytes ? "" : "+");
+      return count_text(one.value) + (one.value < sector_bytes ? " B" : " B or more");
     };
-    return formatted("the alignment of {} went {} -> {} B", place, bytes(before), bytes(now));
+    return formatted("the alignment of {} went from {} to {}", place, bytes(before), bytes(now));
   }
+  if (before.is_pointer() || now.is_pointer())
+    return formatted("{} went from {} to {}", place, argument_text(before), argument_text(now));
   const bool is_mean = before.kind == argument_kind::mean || now.kind == argument_kind::mean;
   return formatted("{} went {} -> {}{}", place, argument_text(before), argument_text(now),
                    is_mean ? " on average" : "");

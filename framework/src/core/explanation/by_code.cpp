@@ -127,6 +127,16 @@ maybe_finding calls(const compared_kernels& k) {
   return if_it_grows(k, kind::calls, arithmetic_us, "it calls a function that is not inlined");
 }
 
+maybe_finding loads_in_loops(const compared_kernels& k) {
+  const auto step = change_in(k);
+  constexpr auto loads = kind::ordinary_loads;
+  if (!step || step->was(kind::loop_size) == 0 || step->is(in_loops(loads)) == 0 ||
+      bytes_moved_in_loops(k.before.classes) > 0) {
+    return {};
+  }
+  return finding("a loop now loads from global memory in each iteration: " + step->text(loads), loads);
+}
+
 maybe_finding unrolling(const compared_kernels& k) {
   const auto step = change_in(k);
   if (!step || step->is(kind::loop_size) == 0) return {};

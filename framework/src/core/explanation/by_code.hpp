@@ -29,6 +29,7 @@ maybe_finding divergence(const compared_kernels& k);
 maybe_finding slower_functions(const compared_kernels& k);
 maybe_finding barriers(const compared_kernels& k);
 maybe_finding calls(const compared_kernels& k);
+maybe_finding loads_in_loops(const compared_kernels& k);
 maybe_finding unrolling(const compared_kernels& k);
 maybe_finding more_instructions(const compared_kernels& k);
 

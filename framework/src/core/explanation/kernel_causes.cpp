@@ -87,6 +87,7 @@ constexpr rule rules[] = {
     {"atomics", by_accesses::shared_atomics, standing::fallback, count::shared_atomics},
     {"more_accesses", by_accesses::more_global, standing::fallback, count::global_requests},
     {"more_accesses", by_accesses::more_shared, standing::fallback, count::instructions},
+    {"more_accesses", by_code::loads_in_loops, standing::fallback},
     {"more_work", by_code::more_instructions, standing::fallback},
     {"bank_conflicts", by_accesses::far_from_conflict_free, standing::fallback, count::shared_wavefronts},
     {"uncoalesced_access", by_accesses::far_from_coalesced, standing::fallback, count::global_sectors},

@@ -31,10 +31,15 @@ launch_reader::signature signature_of(void* handle) try {
       parameters.push_back(one);
   };
   read(static_cast<CUfunction>(handle), CUGATE_DRIVER(cuFuncGetName), CUGATE_DRIVER(cuFuncGetParamInfo));
-  if (parameters.empty())
+  auto* function = static_cast<CUfunction>(handle);
+  if (parameters.empty()) {
     read(static_cast<CUkernel>(handle), CUGATE_DRIVER(cuKernelGetName), CUGATE_DRIVER(cuKernelGetParamInfo));
+    if (!parameters.empty()) CUGATE_DRIVER(cuKernelGetFunction)(&function, static_cast<CUkernel>(handle));
+  }
   if (symbol.empty()) return {};
-  return {symbol, std::make_shared<const std::vector<parameter>>(std::move(parameters))};
+  int carveout = -1;  // which a launch's record does not always tell
+  CUGATE_DRIVER(cuFuncGetAttribute)(&carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, function);
+  return {symbol, std::make_shared<const std::vector<parameter>>(std::move(parameters)), carveout};
 } catch (const error&) {
   return {};
 }
@@ -93,6 +98,7 @@ std::shared_ptr<raw_launch> launch_reader::launch_of(void* handle, void** each, 
   if (is_new) at->second = signature_of(handle);
   if (at->second.parameters == nullptr) return nullptr;
   auto made = std::make_shared<raw_launch>(raw_launch{at->second.parameters});
+  if (at->second.carveout_percent >= 0) made->attributes[attribute::carveout] = at->second.carveout_percent;
   for (std::size_t i = 0; each != nullptr && i < made->parameters->size(); ++i) {
     const auto [offset, size] = (*made->parameters)[i];
     made->bytes.resize(offset);
@@ -114,7 +120,7 @@ std::shared_ptr<const raw_launch> launch_reader::launch_in(const CUpti_CallbackD
   if (starts_with(call.functionName, "cuLaunchKernelEx")) {
     const auto& asked = asked_in<cuLaunchKernelEx_params>(call);
     auto made = launch_of(asked.f, asked.kernelParams, asked.extra);
-    if (made != nullptr) made->attributes = attributes_in(*asked.config);
+    if (made != nullptr) made->attributes.merge(attributes_in(*asked.config));
     return made;
   }
   const auto& asked = asked_in<cuLaunchKernel_params>(call);  // a cooperative launch has all but `extra`

@@ -28,6 +28,7 @@ class launch_reader {
   struct signature {
     std::string symbol;
     std::shared_ptr<const std::vector<parameter>> parameters;
+    int carveout_percent = -1;
   };
 
  private:
