@@ -5,7 +5,7 @@ gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST
   PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
 
 # On its own, since some of these keep CUPTI attached for good.
-add_executable(collectors_tests main.cpp launches_test.cu collectors_test.cu)
+add_executable(collectors_tests main.cpp launches_test.cu collectors_test.cu patch_test.cu)
 target_link_libraries(collectors_tests PRIVATE cugate::cuda cugate_engine GTest::gtest)
 target_include_directories(collectors_tests SYSTEM PRIVATE "${CUGATE_CUPTI_INCLUDE_DIR}")
 target_compile_options(collectors_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -g>)

@@ -146,6 +146,25 @@ TEST_F(Gate, CasesThatPassTakeOneProcess) {
   EXPECT_EQ(program->processes, names{"A.a A.b"});
 }
 
+TEST_F(Gate, ADoubtfulRunCanBeOneOfTheTwoThatPass) {
+  EXPECT_EQ(verdicts({{"A.a", in_turn({101.8, 101.0})}, {"A.b", steady}}), names(2, "pass"));
+  EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a"}));
+}
+
+TEST_F(Gate, ASlowRunCannot) {
+  EXPECT_EQ(verdicts({{"A.a", in_turn({110.0, 100.0})}, {"A.b", steady}}), names(2, "pass"));
+  EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a", "A.a"}));
+}
+
+TEST_F(Gate, TheFewPointsOfASweepAreSpreadOverIt) {
+  auto target = listed({{"A.a", steady}});
+  for (std::int64_t point = 1; point <= 30; ++point)
+    target.cases.push_back({formatted("B.b/{}", point), {"", "B.b", {{"point", point}}, "", ""}});
+  supervisor processes(target, given);
+  const run_pool pool(processes, target.cases, false);
+  EXPECT_EQ(pool.few_of_each_test(pool.names(), 3), (name_set{"A.a", "B.b/10", "B.b/20", "B.b/30"}));
+}
+
 TEST_F(Gate, OnlyATimeIsOverturnedByMoreRuns) {
   EXPECT_EQ(verdicts({{"A.a", in_turn({200.0, 100.0})},
                       {"A.b", in_turn({mishap::fail, 100.0})},
