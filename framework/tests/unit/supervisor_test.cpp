@@ -146,12 +146,12 @@ TEST_F(Gate, CasesThatPassTakeOneProcess) {
   EXPECT_EQ(program->processes, names{"A.a A.b"});
 }
 
-TEST_F(Gate, ADoubtfulRunCanBeOneOfTheTwoThatPass) {
-  EXPECT_EQ(verdicts({{"A.a", in_turn({101.8, 101.0})}, {"A.b", steady}}), names(2, "pass"));
+TEST_F(Gate, ADoubtWithinTheToleranceIsClearedByOneRun) {
+  EXPECT_EQ(verdicts({{"A.a", in_turn({101.8, 100.0})}, {"A.b", steady}}), names(2, "pass"));
   EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a"}));
 }
 
-TEST_F(Gate, ASlowRunCannot) {
+TEST_F(Gate, OneBeyondItTakesTwo) {
   EXPECT_EQ(verdicts({{"A.a", in_turn({110.0, 100.0})}, {"A.b", steady}}), names(2, "pass"));
   EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a", "A.a"}));
 }

@@ -11,7 +11,7 @@
 namespace cugate::core {
 namespace {
 
-// A case that is doubtful once is not let off on one run more, and one that has failed not on two.
+// A case that was beyond its tolerance once is not let off on one run more, and one that has failed not on two.
 constexpr std::size_t fewest_runs_after_doubt = 2;
 constexpr std::size_t fewest_runs_after_failure = 3;
 // Once this many in a row are as slow alone, the cause is in the code and not in its neighbours.
@@ -20,6 +20,15 @@ constexpr std::size_t enough_failures_alone = 10;
 bool fails_on_evidence(const judged& item) { return item.verdict.fails && item.verdict.comparison; }
 bool is_error(const judged& item) { return item.verdict.kind == outcome::error; }
 bool passes(const judged& item) { return item.verdict.kind == outcome::pass; }
+
+bool all_pass(const case_result& taken, const std::vector<judged>& items) {
+  return std::all_of(items.begin(), items.end(), passes) && !taken.wants_counters;
+}
+
+// If such a run is in doubt, that is for the width of its interval alone.
+bool is_within_tolerance(const judged& item) {
+  return item.verdict.comparison && item.verdict.deciding().change < item.verdict.deciding().tolerance;
+}
 
 // Such a run may become a baseline, and a run among others has not looked for other load on the GPU.
 bool is_uncompared(const judged& item) { return has_runs(item.result) && !item.verdict.comparison; }
@@ -62,21 +71,23 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
   first.measure(first.names(), !among_others);
 
   std::map<std::string, std::vector<judged>> passed;  // most are, and judging them twice would show in the cost
-  name_set settled;
+  name_set settled, barely_doubtful;
   std::vector<test_case> doubtful;
   for (const auto& test : cases) {
     auto items = verdicts_on(first.of(test.name));
-    if (std::all_of(items.begin(), items.end(), passes) && !first.of(test.name).wants_counters) {
+    if (all_pass(first.of(test.name), items)) {
       passed[test.name] = std::move(items);
     } else if (among_others && !any_item(items, is_error) && (is_doubtful(items) || any_item(items, is_uncompared))) {
       doubtful.push_back(test);
+      if (std::all_of(items.begin(), items.end(), is_within_tolerance)) barely_doubtful.insert(test.name);
     } else {
       settled.insert(test.name);
     }
   }
   ended_cases ended;
   settle(first, settled, 1, ended);
-  settle_afresh(doubtful, ended, &first);
+  settle_afresh(doubtful, ended, barely_doubtful);
+  for (const auto& test : doubtful) ended.at(test.name).seconds += first.of(test.name).seconds;
 
   std::vector<case_verdicts> answers;
   answers.reserve(cases.size());
@@ -101,8 +112,7 @@ std::optional<case_verdicts> gate::judge_own_run(case_result taken, bool among_o
   const auto test = taken.test;
   processes_.stamp(taken, test);
   auto items = verdicts_on(taken);
-  if (std::all_of(items.begin(), items.end(), passes) && !taken.wants_counters)
-    return conclude(taken, std::move(items));
+  if (all_pass(taken, items)) return conclude(taken, std::move(items));
   if (among_others && !any_item(items, is_error) && is_doubtful(items)) return std::nullopt;
   run_pool pool(processes_, {test}, false);
   pool.add(std::move(taken));
@@ -136,19 +146,14 @@ void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs
   }
 }
 
-void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended, run_pool* earlier) {
+void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended, const name_set& barely_doubtful) {
   run_pool afresh(processes_, cases, true);
   afresh.measure(afresh.names());
   auto open = afresh.names();
-  // A neighbour may have spoiled the doubtful run, so it cannot help to fail a case. It can be one of two that pass.
-  for (const auto& test : earlier != nullptr ? cases : std::vector<test_case>{}) {
-    ended[test.name].seconds = earlier->of(test.name).seconds;
-    earlier->add(afresh.of(test.name));
-    const auto& both = earlier->of(test.name);
-    const auto items = verdicts_on(both);
-    if (both.error || both.wants_counters || !std::all_of(items.begin(), items.end(), passes)) continue;
-    ended[test.name] = both;
-    open.erase(test.name);
+  for (const auto& name : barely_doubtful) {
+    if (!all_pass(afresh.of(name), verdicts_on(afresh.of(name)))) continue;
+    ended[name] = afresh.of(name);
+    open.erase(name);
   }
   settle(afresh, open, fewest_runs_after_doubt, ended);
   if (cases.size() > 1) try_failures_alone(cases, ended);

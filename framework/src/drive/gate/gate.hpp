@@ -42,7 +42,7 @@ class gate {
   std::vector<judged> verdicts_on(const case_result& so_far);
   bool is_doubtful(const std::vector<judged>& items) const;
   void settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs, ended_cases& ended);
-  void settle_afresh(const std::vector<test_case>& cases, ended_cases& ended, run_pool* earlier = nullptr);
+  void settle_afresh(const std::vector<test_case>& cases, ended_cases& ended, const name_set& barely_doubtful = {});
   void try_failures_alone(const std::vector<test_case>& cases, ended_cases& ended);
   case_verdicts conclude(const case_result& ended, std::vector<judged> items);
   void add_missing(std::vector<judged>& items, const case_result& ended);
