@@ -20,7 +20,7 @@ SCHEMAS = {path.name: json.loads(path.read_bytes()) for path in (DOCS / "schemas
 REGISTRY = Registry().with_resources((name, Resource.from_contents(schema)) for name, schema in SCHEMAS.items())
 # Worked out afresh whenever a result is read.
 JUDGED = {"verdict", "reason", "gating", "fails", "comparison", "differences", "notes", "accept", "baseline"}
-JUDGED |= {"rank", "quantities", "where", "causes"}
+JUDGED |= {"rank", "quantities", "where", "account", "causes"}
 FREE_FORM = {"axes", "setup", "work", "software", "counters", "calls", "quantities", "counts"}
 
 

@@ -418,6 +418,7 @@ TEST(Collector, GivesABenchmarksLoopTheSameAccount) {
   ASSERT_EQ(trace.fault, "");
   const auto seen = benchmark_profile(repeated_calls(trace), trace).value();
   EXPECT_EQ(seen.kernels.at(0).title(), "model > gemm");
+  EXPECT_EQ(seen.spans.at(1).name, "input");
   const auto& code = seen.costs->back();
   EXPECT_EQ(path_of(code.range, code.name) + " in " + code.file, "input > tokenise in /my src/input.cpp");
   EXPECT_NEAR(code.idle_us, 200, 0.1);

@@ -156,9 +156,10 @@ account balanced(account entries, const account_row& rest, const std::optional<q
   for (const auto& side : {earlier_side, later_side}) {
     if (total_us) *own.*side.us += *total_us.*side.measured - sum_of_rows(entries, side);
   }
-  const auto is_empty = [](const account_entry& entry) {
-    return std::abs(entry.before_us) + std::abs(entry.now_us) < 1e-6;
-  };
+  for (auto& entry : entries) {
+    for (auto* us : {&entry.before_us, &entry.now_us}) *us = std::abs(*us) < 1e-6 ? 0 : *us;
+  }
+  const auto is_empty = [](const account_entry& entry) { return entry.before_us == 0 && entry.now_us == 0; };
   entries.erase(std::remove_if(entries.begin(), entries.end(), is_empty), entries.end());
   return entries;
 }

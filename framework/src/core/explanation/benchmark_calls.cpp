@@ -6,6 +6,7 @@
 #include "core/explanation/call_costs.hpp"
 #include "core/explanation/traced_calls.hpp"
 #include "core/model/description.hpp"
+#include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
@@ -35,9 +36,8 @@ class call_cutter {
     const auto end = calls_.lower_bound(end_step);
     if (first == calls_.end() || first->first >= end_step) return call;
     copy_between(calls_, after_step + 1, end_step, call.driver_calls);
-    const double start_us =
-        is_turn || first == calls_.begin() ? first->second->start_us : std::prev(first)->second->end_us;
-    const double end_us = end != calls_.end() ? end->second->start_us : call.driver_calls.back().end_us;
+    const double start_us = first != calls_.begin() ? std::prev(first)->second->end_us : first->second->start_us;
+    const double end_us = !is_turn && end != calls_.end() ? end->second->start_us : call.driver_calls.back().end_us;
     call.body = {{start_us, after_step}, {end_us, end_step}};
     copy_between(samples_, start_us, end_us, call.samples);
     copy_between(faults_, start_us, call.records.empty() ? end_us : std::max(end_us, call.records.back().end_us()),
@@ -122,8 +122,12 @@ std::vector<traced_call> repeated_calls(const process_trace& trace) {
   const auto period = period_of(words);
   std::vector<traced_call> calls;
   const call_cutter cutter(trace);
-  for (std::size_t i = 0; 2 * period <= words.size() && i + period < words.size(); i += period)
-    calls.push_back(cutter.between(places[i] - 1, places[i + period], true));
+  // Where it can, a turn ends with a wait, so that none of its work runs during the next.
+  const auto wait =
+      std::find_if(words.begin(), words.end(), [](const auto& word) { return contains(word, "synchronisations"); });
+  const auto first = static_cast<std::size_t>(wait - words.begin()) % period;
+  for (auto i = first; 2 * period <= words.size() && i + period < words.size(); i += period)
+    calls.push_back(cutter.between(places[i], places[i + period] + 1, true));
   return calls;
 }
 

@@ -70,6 +70,28 @@ cause host_code_cause(const account_entry& sum, const compared_calls& both) {
   return found;
 }
 
+// CUPTI times the move of a page to the host, but not the fault around it, which takes up to some thirty times as long.
+cause faults_on_host(cause slower, const account_entry& sum, const compared_calls& both) {
+  constexpr double longest_fault_factor = 30;
+  const auto moved = [&sum](const profile& seen) {
+    cost all;
+    for (const auto& spent : seen.costs.value_or(std::vector<cost>())) {
+      if (spent.kind == part_kind::page_faults && spent.name.empty() && is_within(spent.range, sum.range))
+        all = merged(all, spent);
+    }
+    return all;
+  };
+  const auto was = moved(both.before);
+  const auto is = moved(both.now);
+  if (!both.before.costs || is.bytes <= was.bytes ||
+      longest_fault_factor * (is.time_us - was.time_us) < sum.growth_us())
+    return slower;
+  slower.kind = "page_faults";
+  slower.text = formatted("managed memory moves while host code runs, {} in each call; {}",
+                          sizes_text(was.bytes, is.bytes), slower.text);
+  return slower;
+}
+
 bool is_kernel_launch(const std::string& name) { return starts_with(name, "cuLaunch") && contains(name, "Kernel"); }
 
 cause added_call(const std::string& name, double before, double now, const compared_calls& both,
@@ -178,7 +200,7 @@ std::vector<cause> part_causes(const account_entry& sum, const compared_calls& b
                        sizes_text(sum.before.bytes, sum.now.bytes))}};
   }
   const bool takes_longer = sum.now.time_us - sum.before.time_us > sum.growth_us() / 2;
-  if (sum.kind == part_kind::host_code && takes_longer) return {host_code_cause(sum, both)};
+  if (sum.kind == part_kind::host_code && takes_longer) return {faults_on_host(host_code_cause(sum, both), sum, both)};
 
   // An added synchronisation lays bare whatever the device's work used to hide.
   auto causes = added_calls(both);

@@ -29,7 +29,10 @@ void digest(const json& value, crc_64& crc) {
   }
 }
 
-bool is_table(const json& value) { return value.is_array() && !value.empty() && value.front().is_array(); }
+bool is_table(const json& value) {
+  constexpr std::size_t fewest_columns = 6;
+  return value.is_array() && !value.empty() && value.front().is_array() && value.front().size() >= fewest_columns;
+}
 
 bool is_tall(const json& value) {
   return is_table(value) || (value.is_structured() && std::any_of(value.begin(), value.end(), [](const json& part) {

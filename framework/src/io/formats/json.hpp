@@ -42,7 +42,7 @@ json parse_json(std::string_view text, const std::string& source);
 
 /// On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string compact_json(const json& value);
-/// Laid out for diffs: a value that holds no object or list of lists takes one line.
+/// Laid out for diffs: a value that holds no object or wide table takes one line.
 std::string readable_json(const json& value);
 
 /// Sixteen hexadecimal digits that stand for `value`, whatever its layout and the order of its keys.

@@ -121,8 +121,11 @@ body_traits probe(gpu_body& body, bool under_a_tool) {
 
   bool always_waited = body.may_be_held() && !traits.synchronises;
   bool always_escaped = !under_a_tool;  // there every wait is long
+  // A hiccup can outlast a short patience once. A long one is dear, as for a step that overfills the launch queue.
+  const int waits_to_see = patience_for(traits.host_us) < duration(20'000) ? 2 : 1;
   double least_beyond_us = 0;
-  for (int attempt = 0; attempt < attempts && (always_escaped || (always_waited && attempt < 2)); ++attempt) {
+  for (int attempt = 0; attempt < attempts && (always_escaped || (always_waited && attempt < waits_to_see));
+       ++attempt) {
     const auto [gave_up, beyond_us] = call_with_device_held(body, traits);
     always_waited &= gave_up;
     always_escaped &= beyond_us >= escaped_us;

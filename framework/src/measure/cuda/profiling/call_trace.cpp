@@ -24,6 +24,8 @@ constexpr std::size_t fewest_calls = 3;
 constexpr std::size_t most_calls = 24;
 constexpr std::chrono::milliseconds time_for_calls(4);
 
+// Such a call averages over its own noise, so one fewer is enough.
+constexpr double long_call_us = 20'000;
 // Less host code than this explains no change, and this many samples tell its larger functions to a tenth.
 constexpr double least_sampled_us = 30;
 constexpr std::size_t enough_samples = 600;
@@ -157,7 +159,10 @@ bool tells_enough(std::vector<traced_call> calls) {
 void make_plain_calls(tracer& traced, bool decides) {
   const auto deadline = std::chrono::steady_clock::now() + (is_watching_machine_code() ? 3 : 1) * time_for_calls;
   do {
-    for (std::size_t i = 0; i < fewest_calls; ++i) traced.call();
+    traced.call();
+    const auto& first = traced.calls().back();
+    const bool is_long = !is_watching_machine_code() && first.finished_us - first.body.first.us > long_call_us;
+    for (std::size_t i = is_long ? 2 : 1; i < fewest_calls; ++i) traced.call();
     traced.fetch_records();
   } while (traced.calls().size() <= most_calls && std::chrono::steady_clock::now() < deadline &&
            (decides || !tells_enough(traced.calls())));
