@@ -79,8 +79,9 @@ json json_of(const kernel_profile& kernel, bool for_baseline) {
   put_unless_zero(object, "instruction_noise", kernel.instruction_noise, 2);
   write_evidence(object, kernel, for_baseline);
   if (kernel.accesses) {
-    auto& totals = object["accesses"] = json::object();
-    for (const auto& [of, total] : *kernel.accesses) totals[name_of(of)] = json_number(total, access_digits);
+    auto& totals = object["accesses"] = json::array();  // rows keep a kernel on one line
+    for (const auto& [of, total] : *kernel.accesses)
+      totals.push_back(json::array({name_of(of), json_number(total, access_digits)}));
   }
   if (for_baseline) return object;
   if (!kernel.code.empty()) put(object, "symbol", kernel.symbol);
@@ -122,8 +123,10 @@ kernel_profile read_kernel(const field& object) {
   kernel.symbol = object.text_or("symbol");
   if (const auto totals = object.find("accesses")) {
     auto& read = kernel.accesses.emplace();
-    for (const auto& [of, name] : count_names) {
-      if (const auto total = totals->optional_non_negative(name.data())) read[of] = *total;
+    for (const auto& row : totals->items()) {
+      const auto cells = row.items();
+      if (cells.size() != 2) row.fail("expected a count's name and its value");
+      read[read_count(cells[0])] = cells[1].non_negative();
     }
   }
   for (const auto& hot : object.items_at("lines")) kernel.lines.push_back(read_line(hot));

@@ -147,7 +147,7 @@ std::vector<traced_call> whole_calls(std::vector<traced_call>& all, std::size_t 
 
 // The time of a lone kernel or copy is the body's, which events have measured.
 bool tells_enough(std::vector<traced_call> calls) {
-  constexpr double resolution_us = 0.1;
+  static constexpr double resolution_us = 0.1;
   calls = whole_calls(calls, 1, calls.size());
   if (calls.empty() || calls.back().records.size() <= 1) return true;
   if (calls.size() <= fewest_calls) return false;
