@@ -9,8 +9,7 @@ mkdir -p "$summary"
 # A history keeps one value for each measurement, and none of its samples.
 "$tool" history "$summary/verdicts.json" --json "$nights/$(date --utc +%FT%H%M%S.%N).json" >/dev/null ||
   echo "This night has no results to keep."
-"$tool" history "$nights" --bisect-with "--test-dir $(printf %q "$build")" --json "$summary/history.json" "${@:4}" |
-  tee "$summary/history.txt"
+"$tool" history "$nights" --json "$summary/history.json" "${@:4}" | tee "$summary/history.txt"
 
 if [[ -n ${GITHUB_STEP_SUMMARY:-} ]]; then
   printf '\n## Steps in the nightly results\n\n' >>"$GITHUB_STEP_SUMMARY"

@@ -67,6 +67,12 @@ def test_a_failure_names_its_kernel(bench, collector):
     assert result["where"] == ["transform: 90.00 us -> 95.00 us, all of the change"]
     assert [kernel["name"] for kernel in result["profile"]["kernels"]] == ["prepare", "transform"]
     assert bench.runs("nvbench traced") == [{STATE}]
+    trace = Path(result["trace"])
+    assert trace.is_relative_to(bench.results) and '"name":"transform"' in trace.read_text()
+    assert [span[2] for span in result["guilty_spans"]] == ["transform"]
+    bench.change("nvbench", {STATE: 100})
+    bench.only("nvbench").assert_green()
+    assert not trace.exists()
 
 
 def test_a_collector_that_fails_says_why_and_the_verdict_stands(bench, collector):

@@ -64,6 +64,13 @@ TEST(ChangePoints, BadNightsNeitherMakeAStepNorHideOne) {
   EXPECT_EQ(firsts_of(changed_from(10, 1.015, points)), places{10});
 }
 
+TEST(ChangePoints, TheTicksOfACoarseTimerDoNotHideAStep) {
+  nights points;
+  for (const double time : {1002, 1002, 1002, 1002, 1000, 1000, 1000, 1015, 1015, 1015, 1015, 1015, 1015})
+    points.push_back({time, points.size()});
+  EXPECT_EQ(firsts_of(points), places{7});
+}
+
 TEST(ChangePoints, ABadNightAtTheStepWidensItsRange) {
   auto points = changed_from(10, 1.015, steady_nights(20));
   points[10].value *= 2;
@@ -118,6 +125,30 @@ TEST(ChangePoints, StepsShareAGroupAcrossAMissingNight) {
   ASSERT_EQ(groups.size(), 2U);
   EXPECT_EQ(groups[0].members, (places{2, 0}));
   EXPECT_EQ((places{groups[0].good, groups[0].commit, groups[0].bad}), (places{9, 10, 10}));
+}
+
+TEST(ChangePoints, AnyJumbleOfLevelsCardsAndCommitsGivesStepsThatCanBeShown) {
+  chance random;
+  const auto below = [&random](double end) { return static_cast<std::size_t>(random.uniform() * end); };
+  std::size_t found = 0;
+  for (int series = 0; series < 2000; ++series) {
+    const auto of = series % 3 == 0 ? counter_in("", better::lower) : quantity{};
+    const double noise = series % 2 == 0 ? 0 : std::pow(10, -4 * random.uniform());
+    nights points(below(40));
+    point_in_time next{1};
+    for (auto& point : points) {
+      if (below(4) == 0) next.value = static_cast<double>(below(4)) + (of.is_timed() ? 1 : -1);
+      if (below(3) == 0) next.card = below(series % 5);
+      next.commit += below(3);
+      point = next;
+      point.value *= std::exp(noise * heavy_tailed(random));
+    }
+    auto steps = steps_in(points, of);
+    for (const auto& group : group_steps(steps)) ASSERT_TRUE(group.good < group.commit && group.commit <= group.bad);
+    for (const auto& step : steps) ASSERT_TRUE(std::isfinite(step.after - step.before) && step.after != step.before);
+    found += steps.size();
+  }
+  EXPECT_GT(found, 500U);
 }
 
 struct nightly_case {
@@ -185,7 +216,7 @@ TEST_P(NightlySimulation, FindsASmallStepAndLeavesAFlatSeriesAlone) {
 constexpr std::array<nightly_case, 6> nightly_cases = {{{"OneCard", 0, 1, 0, 0.95},
                                                         {"FourCards", 0, 4, 0, 0.95},
                                                         {"ANewCardEachNight", 0, 0, 0, 0.9},
-                                                        {"BadNights", 0, 1, 0.05, 0.8},
+                                                        {"BadNights", 0, 1, 0.05, 0.9},
                                                         {"HeavyTailed", 1, 1, 0, 0.85, 0.015},
                                                         {"TwoModes", 2, 1, 0, 0.25, 0.04}}};
 

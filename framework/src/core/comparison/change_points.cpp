@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <map>
 
@@ -19,6 +20,8 @@ constexpr double false_step_chance = 0.005;
 constexpr double least_timed_step = 0.003;
 constexpr double least_exact_deviation = 1e-9;
 constexpr double outlier_deviations = 4;
+// Outliers tell of a step that is at most this factor larger or smaller.
+constexpr double like_size = 3;
 // A pinned copy that varied by 2% from process to process differed by 27% between like machines.
 constexpr double odd_card_deviations = 14;
 // A cut that fits worse than the best by this many variances is ruled out. The true one is, about once in 100.
@@ -111,7 +114,6 @@ class step_search {
       auto cuts = cuts_before(i);
       const auto best = std::min_element(cuts.begin(), cuts.end(), [](auto& a, auto& b) { return a.cost < b.cost; });
       const auto likeliest = static_cast<std::size_t>(best - cuts.begin());
-      segments_[i].begin = best->first;
       steps.push_back({scale_.value(level), scale_.value(level + step.shift), step.clarity, step.on_other_card,
                        std::move(cuts), likeliest});
     }
@@ -149,37 +151,47 @@ class step_search {
     segments_.erase(segments_.begin() + static_cast<std::ptrdiff_t>(i));
   }
 
-  // That a segment is only outliers which came in a row, given how common those are elsewhere.
-  double chance_as_outliers(const segment& part) const {
+  // That a segment is only outliers which came in a row, given how common those of its size are elsewhere.
+  double chance_as_outliers(std::size_t index) const {
+    const auto& part = segments_[index];
+    const bool at_an_end = index == 0 || index + 1 == segments_.size();
+    if (inliers_of(part).size() < (at_an_end ? 2U : 3U)) return HUGE_VAL;
+    const double before = std::abs(part.level - segments_[index > 0 ? index - 1 : index + 1].level);
+    const double after = std::abs(part.level - segments_[index + 1 < segments_.size() ? index + 1 : index - 1].level);
+    double within = 0;
+    double elsewhere = 0;
+    for (const auto& other : segments_) {
+      for (auto i = other.begin; i < other.end; ++i) {
+        const double size = std::abs(even_[i] - other.level);
+        if (is_outlier_[i] && like_size * size > std::min(before, after) && size < like_size * std::max(before, after))
+          ++(&other == &part ? within : elsewhere);
+      }
+    }
     const auto all = static_cast<double>(points_.size());
     const auto length = static_cast<double>(part.end - part.begin);
-    const double agreeing = count_of(inliers_of(part));
-    const bool at_an_end = part.begin == 0 || part.end == points_.size();
-    if (agreeing < (at_an_end ? 2 : 3)) return HUGE_VAL;
+    const double agreeing = length - within;
     if (2 * agreeing > all) return 0;
-    const double elsewhere =
-        static_cast<double>(std::count(is_outlier_.begin(), is_outlier_.end(), true)) - (length - agreeing);
     // Beta-binomial, since few nights leave their rate in doubt. It starts from one bad night in ten.
     const double bad = elsewhere + 0.5;
     const double good = all - length - elsewhere + 5;
-    const auto log_beta = [](double a, double b) { return std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b); };
-    const double others = length - agreeing;
-    const double chance =
-        std::exp(log_beta(bad + agreeing, good + others) - log_beta(bad, good) - log_beta(agreeing + 1, others + 1)) /
-        (length + 1);
-    return (at_an_end ? 2 : all) * chance;
+    using boost::math::lgamma;
+    const auto log_beta = [](double a, double b) { return lgamma(a) + lgamma(b) - lgamma(a + b); };
+    const double log_chance =
+        log_beta(bad + agreeing, good + within) - log_beta(bad, good) - log_beta(agreeing + 1, within + 1);
+    return (at_an_end ? 2 : all) * std::exp(log_chance) / (length + 1);
   }
 
   bool drop_a_run_of_outliers() {
     std::size_t likeliest = 0;
     double highest = 0;
     for (std::size_t i = 0; i < segments_.size(); ++i) {
-      const double chance = chance_as_outliers(segments_[i]);
+      const double chance = chance_as_outliers(i);
       if (chance > highest) likeliest = i;
       highest = std::max(highest, chance);
     }
     if (highest <= false_step_chance) return false;
     for (auto i = segments_[likeliest].begin; i < segments_[likeliest].end; ++i) is_outlier_[i] = true;
+    if (likeliest == 0) segments_[0].level = segments_[1].level;
     join_with_previous(std::max<std::size_t>(likeliest, 1));
     return true;
   }
@@ -230,7 +242,10 @@ class step_search {
 
   std::vector<cut> cuts_before(std::size_t part) const {
     const auto cost_of = [this](std::size_t i, const segment& in) {
-      return std::pow(std::min(std::abs(even_[i] - in.level) / deviation_, outlier_deviations), 2);
+      const double off = std::abs(even_[i] - in.level) / deviation_;
+      // An outlier leans a little to the level that it is nearer to.
+      return off < outlier_deviations ? off * off
+                                      : std::pow(outlier_deviations, 2) + std::log(off / outlier_deviations);
     };
     std::vector<cut> cuts;
     double cost = 0;
