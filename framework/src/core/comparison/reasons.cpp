@@ -36,7 +36,7 @@ std::string why_inconclusive(const comparison& numbers, const std::string& allow
            " on a card that the baseline has not seen, and a card can differ by that much; cugate ab tells which it "
            "is, and cugate record --add adds the card";
   }
-  return formatted("probably {}, against a tolerance of {}, but not beyond doubt; cugate ab compares more sharply",
+  return formatted("probably {}, against a tolerance of {}, but not beyond doubt, since the runs vary so much",
                    movement_text(numbers), allowed);
 }
 
