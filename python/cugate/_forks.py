@@ -1,27 +1,64 @@
-"""Importing PyTorch takes seconds, and a verdict takes many processes. So the pytest that cugate starts stops before it
-reads any conftest.py, imports the frameworks, and forks for each worker. All of the project's own code runs afresh."""
+"""Importing PyTorch takes seconds, and a verdict takes many processes. So the pytest that cugate starts is a server: it
+stops before it reads any conftest.py, imports the frameworks, and forks for each worker. All of the project's own code
+runs afresh in each.
+
+The server learns what to import from lines of JSON. Each has modules, and the path and the variables that a
+conftest.py had set up for them."""
 
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import gc
 import importlib
+import itertools
 import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
-from typing import IO, Any
+from collections.abc import Callable, Iterable
+from typing import IO
 
 from cugate import _engine, _frameworks
 
 SERVER_VARIABLE = "CUGATE_INTERNAL_FORKS"
-IMPORTS_VARIABLE = "CUGATE_INTERNAL_IMPORTS"
+_IMPORTS_VARIABLE = "CUGATE_INTERNAL_IMPORTS"
 
 
-def imports_text(modules: list[str], variables: dict[str, str]) -> str:
-    """With what a conftest.py may have set up for them."""
-    return json.dumps([modules, sys.path, variables])
+def _changed_since(before: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if before.get(name) != value}
+
+
+class ImportAhead:
+    """An import hook for the user's own pytest. It has the server import what that does, at the same time."""
+
+    def __init__(self, start_server: Callable[[dict[str, str]], None]) -> None:
+        self._start_server = start_server
+        self._pipe: tuple[int, int] | None = None
+        self._path: list[str] = []
+        self._variables = dict(os.environ)
+        sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name.partition(".")[0] not in _frameworks.NAMES or name.count(".") > 2:
+            return
+        if self._pipe is None:
+            self._pipe = os.pipe()
+            with contextlib.suppress(OSError):
+                fcntl.fcntl(self._pipe[1], fcntl.F_SETPIPE_SZ, 1 << 20)
+            os.set_blocking(self._pipe[1], False)
+            self._start_server({_IMPORTS_VARIABLE: f"/proc/{os.getpid()}/fd/{self._pipe[0]}"})
+        line = json.dumps([[name], sys.path if sys.path != self._path else None, _changed_since(self._variables)])
+        with contextlib.suppress(BlockingIOError):  # the first worker then imports it
+            os.write(self._pipe[1], f"{line}\n".encode())
+            self._path, self._variables = sys.path[:], dict(os.environ)
+
+    def stop(self) -> None:
+        sys.meta_path.remove(self)
+        if self._pipe is not None:
+            with contextlib.suppress(BlockingIOError):  # a fork of ours may hold the pipe open
+                os.write(self._pipe[1], b"\n")
+            os.close(self._pipe[1])
 
 
 class Copy:
@@ -33,22 +70,25 @@ class Copy:
 
     def note_variables(self) -> None:
         """Before any test has changed them."""
-        self._variables = {name: value for name, value in os.environ.items() if self._variables.get(name) != value}
+        self._variables = _changed_since(self._variables)
 
     def note_imports(self) -> None:
-        modules = [name for name in list(sys.modules) if name.partition(".")[0] in _frameworks.NAMES]
-        self._notes.write(imports_text(sorted(modules), self._variables).encode())
+        if modules := sorted(name for name in list(sys.modules) if name.partition(".")[0] in _frameworks.NAMES):
+            self._notes.write(json.dumps([modules, sys.path, self._variables]).encode())
 
 
 def serve(address: str) -> Copy:
     """Returns in each process that is to be a worker."""
     service = _engine.ForkService(address)
     notes = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-    wanted: Any = json.loads(os.environ.pop(IMPORTS_VARIABLE, "[[], [], {}]"))
-    _import(*wanted)
+    if ahead := os.environ.pop(_IMPORTS_VARIABLE, None):
+        with open(ahead, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as pipe:
+            os.set_blocking(pipe.fileno(), True)  # opening would wait for ever if the writer has finished
+            _import(itertools.takewhile(bytes.strip, pipe))
+    learned: list[bytes] = []
     while True:
         variables = service.next_command()
-        _import(*wanted)  # only now, since a worker of another server may have been timing
+        _import(learned)  # only now, since a worker of another server may have been timing
         for name, value in variables.items():
             os.environ.pop(name, None)
             os.environ.update({} if value is None else {name: value})
@@ -56,31 +96,28 @@ def serve(address: str) -> Copy:
         if _frameworks.has_started_cuda() or service.fork_copy():
             return Copy(notes)
         notes.seek(0)
-        with contextlib.suppress(ValueError):  # a copy that crashed
-            wanted = json.loads(notes.read())
+        learned = notes.readlines()
         notes.seek(0)
         notes.truncate()
         # Copies share a hash seed and a memory layout. Where that saves little, runs are better off without.
-        service.reply(bool(wanted[0]))
+        service.reply(bool(learned) or any(name in sys.modules for name in _frameworks.NAMES))
 
 
-def _import(modules: list[str], path: list[str], variables: dict[str, str]) -> None:
-    os.environ.update(variables)
-    with _while_importing(path):
-        for name in modules:
-            with contextlib.suppress(Exception):  # a worker that needs it will say why
-                importlib.import_module(name)
-        _frameworks.warm_caches()
-    gc.freeze()  # or each copy's collector would copy every page
-
-
-@contextlib.contextmanager
-def _while_importing(path: list[str]) -> Iterator[None]:
-    own_path, name = sys.path[:], "PYTORCH_NVML_BASED_CUDA_CHECK"  # torch.cuda.is_available() then leaves CUDA alone
-    was_set = name in os.environ
-    os.environ.setdefault(name, "1")
-    sys.path[:] = path
-    yield
+def _import(lines: Iterable[bytes]) -> None:
+    own_path = sys.path[:]
+    check = "PYTORCH_NVML_BASED_CUDA_CHECK"  # torch.cuda.is_available() then leaves CUDA alone
+    was_set = check in os.environ
+    os.environ.setdefault(check, "1")
+    for line in lines:
+        with contextlib.suppress(ValueError):  # cut short
+            modules, path, variables = json.loads(line)
+            sys.path[:] = path or sys.path
+            os.environ.update(variables)
+            for name in modules:
+                with contextlib.suppress(Exception):  # a worker that needs it will say why
+                    importlib.import_module(name)
+    _frameworks.warm_caches()
     sys.path[:] = own_path
     if not was_set:
-        del os.environ[name]
+        del os.environ[check]
+    gc.freeze()  # or each copy's collector would copy every page

@@ -113,9 +113,11 @@ def warm_caches() -> None:
 
 
 def _in_use() -> list[Torch | CuPy]:
+    if not has_started_cuda():
+        return []
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
     found: list[Torch | CuPy] = [Torch(torch)] if torch and torch.cuda.is_initialized() else []
-    return found + ([CuPy(cupy)] if cupy and has_started_cuda() else [])
+    return found + ([CuPy(cupy)] if cupy else [])
 
 
 def _handle(stream: Any) -> int:
@@ -212,7 +214,7 @@ def independent_test() -> Iterator[None]:
     if "torch._dynamo" in sys.modules and sys.modules["torch._dynamo"].utils.counters:
         sys.modules["torch._dynamo"].reset()
         sys.modules["torch._dynamo"].utils.counters.clear()
-    before = _flags_of(torch) if torch else {}
+    before = _flags_of(torch) if hasattr(torch, "backends") else {}
     try:
         yield
     finally:

@@ -39,14 +39,8 @@ class Gate:
         self._collected: list[pytest.Item] = []
         self._whole_files: set[Path] = set()
         self._done: _engine.SuiteOutcome | None = None
-        self._may_start = not options.collectonly and "PYTEST_XDIST_WORKER" not in os.environ
-        sys.meta_path.insert(0, self)
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        """As an import hook. The workers' server imports a framework while we do."""
-        if name == "torch" and self._may_start:
-            self._may_start = False
-            self._suite.start_ahead({_forks.IMPORTS_VARIABLE: _forks.imports_text([name], {})})
+        is_spared = options.collectonly or "PYTEST_XDIST_WORKER" in os.environ
+        self._ahead = None if is_spared else _forks.ImportAhead(self._suite.start_ahead)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self._collected.append(item)
@@ -95,7 +89,9 @@ class Gate:
         return (yield)
 
     def _run(self, session: pytest.Session, items: list[pytest.Item]) -> None:
-        sys.meta_path.remove(self)
+        if self._ahead:
+            self._ahead.stop()
+            self._ahead = None
         options = self._config.option
         selected = set(items)
         every = cases_among(dict.fromkeys([*self._collected, *items]))
