@@ -25,6 +25,7 @@ struct upload {
     const double us_per_byte = slowness / (by == crossing::pinned ? 50'000 : 10'000);
     auto made = result_of({});
     made.setup.method = timing::events;
+    made.profile = {{{"work", 1, kernel_us}}, {{"launches", 1}}, timeline{bytes * us_per_byte * unseen_slowness, bytes}};
     for (std::size_t i = 0; i < runs; ++i) {
       const double copy_us = bytes * us_per_byte * unseen_slowness * ten_around(1, 0.01)[(4 + i * 7) % 10];
       const double device_us = copy_us + kernel_us - std::min(copy_us, hidden_share * kernel_us);
@@ -120,6 +121,10 @@ TEST_F(BusPart, LostOverlapFails) {
 TEST_F(BusPart, ASlowerKernelDoesNotHideInTheBussAllowance) {
   now.kernel_us = 118;
   expect_red_over_every_bus("compute time");
+  now.unseen_slowness = 1.07;
+  const auto where = judge_against(now.on("new", 6), suite_from(before.on("a", 10)), {}).verdict.where;
+  EXPECT_EQ(where.size(), 1U);
+  EXPECT_EQ(where.at(0).rfind("work: ", 0), 0U) << where.at(0);
   before.hidden_share = now.hidden_share = 1;
   EXPECT_EQ(kind(), outcome::pass) << "nobody waits for it beside the upload";
 }

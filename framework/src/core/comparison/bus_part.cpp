@@ -37,6 +37,7 @@ struct transfers {
   double level_us = 0;
   double shown_us = 0;
   double hidden_us = 0;
+  double overlapped_us = 0;  // of the hidden time, what the trace showed beside kernels
 
   template <class OfRoute>
   double mean(OfRoute of_route) const {
@@ -82,7 +83,17 @@ transfers transfers_in(const description& measured, const card_list& runs, const
   if (is_call && waits) other_us += recorded_in(runs, quantity_kind::host_code_time);
   found.shown_us = std::clamp(found.level_us - other_us, 0.0, total_us);
   found.hidden_us = std::min(total_us - found.shown_us, std::min(other_us, found.level_us));
+  found.overlapped_us = std::min(found.hidden_us, recorded_in(runs, quantity_kind::overlap_time));
   return found;
+}
+
+double mean_ratio(const transfers& part, const card_list& before, const card_list& now) {
+  return 1 + part.mean([&](const route& way) { return reference_ratio(way, before, now).value_or(1) - 1; });
+}
+
+// Transfers that outlast the kernels beside them set the whole time.
+double scaled_level_us(const transfers& part, double ratio) {
+  return std::max(part.level_us + part.shown_us * (ratio - 1), (part.shown_us + part.overlapped_us) * ratio);
 }
 
 void scale_to_bus(card_runs& card, const description& measured, const card_list& now) {
@@ -90,10 +101,10 @@ void scale_to_bus(card_runs& card, const description& measured, const card_list&
   for (auto& [of, values] : card.values) {
     if (of.traits().effect == effect::informs) continue;
     const auto part = transfers_in(measured, recorded, of);
-    if (part.shown_us == 0) continue;
-    double change = part.mean([&](const route& way) { return reference_ratio(way, recorded, now).value_or(1) - 1; });
-    if (of.kind == quantity_kind::host_time) change = std::max(change, 0.0);  // it has no bounds but its tolerance
-    for (auto& us : values) us *= 1 + change * part.shown_us / part.level_us;
+    if (part.shares.empty()) continue;
+    double factor = scaled_level_us(part, mean_ratio(part, recorded, now)) / part.level_us;
+    if (of.kind == quantity_kind::host_time) factor = std::max(factor, 1.0);  // it has no bounds but its tolerance
+    for (auto& us : values) us *= factor;
   }
 }
 
@@ -179,13 +190,12 @@ std::optional<bus_part> bus_comparison::part_of(const quantity& of, double toler
   const double fastest = part.mean([&](const route& way) {
     return ratio(way) ? std::min(*ratio(way), 1.0) / (1 + slack(way).drift) : 1 / assumed::unknown_bus_factor;
   });
-  const double scaled_us = scaled([](const route& /*way*/) { return 1; });
   const double error_us = scaled([&](const route& way) { return slack(way).error; });
-  const double hidden_growth_us = (part.shown_us + part.hidden_us) * slowest - part.level_us + part.shown_us;
-
-  bus_part found{error_us, scaled([&](const route& way) { return slack(way).drift; }) - error_us};
-  found.growth_us = std::max(part.shown_us * slowest, hidden_growth_us) - scaled_us - error_us;
-  found.saving_us = scaled_us - part.shown_us * fastest - error_us;
+  const double level_us = scaled_level_us(part, cancels_ ? 1 : mean_ratio(part, before_, now_));
+  const double longest_us = std::max(scaled_level_us(part, slowest), (part.shown_us + part.hidden_us) * slowest);
+  bus_part found{error_us, scaled([&](const route& way) { return slack(way).drift; }) - error_us,
+                 longest_us - level_us - error_us, level_us - (part.level_us + part.shown_us * (fastest - 1)) - error_us};
+  found.saving_us = std::max(found.saving_us, found.drift_us);
   if (cancels_ && !host_is_busy) found = {0, found.drift_us + error_us};
 
   const double least_us = tolerance * part.level_us;
@@ -204,8 +214,25 @@ double bus_comparison::compute_tolerance(double tolerance) const {
   const auto part =
       transfers_in(recorded_, before_, waits_for_host(recorded_) ? quantity_kind::device_time : quantity_kind::time);
   // A kernel that runs beside transfers can grow for free, until it outlasts them.
-  const double free_us = std::min({part.shown_us, part.hidden_us, recorded_in(before_, quantity_kind::overlap_time)});
+  const double free_us = std::min(part.shown_us, part.overlapped_us);
   return (tolerance * part.level_us + free_us) / median_of(recorded_.cards, quantity_kind::compute_time).value();
+}
+
+profile bus_comparison::profile_beside(const profile& now, bool copies_are_cleared) const {
+  auto seen = recorded_.profile.value();
+  if (!scaled_ || !seen.timeline || !now.timeline) return seen;
+  auto& spent = *seen.timeline;
+  const bool are_same = std::abs(spent.copy_bytes - now.timeline->copy_bytes) < 1e-4 * spent.copy_bytes;
+  const double ratio = copies_are_cleared && are_same && spent.copy_us > 0
+                           ? now.timeline->copy_us / spent.copy_us
+                           : mean_ratio(transfers_in(recorded_, before_, quantity_kind::device_time), before_, now_);
+  // Copies within the device do not follow the bus.
+  const double copied = bytes_by(before_, {crossing::pinned, crossing::pageable});
+  if (copied < spent.copy_bytes / 2) return seen;
+  spent.copy_us *= ratio;
+  if (!seen.costs) return seen;
+  for (auto& cost : *seen.costs) cost.time_us *= cost.kind == part_kind::copy ? ratio : 1;
+  return seen;
 }
 
 std::optional<std::string> bus_comparison::note() const {

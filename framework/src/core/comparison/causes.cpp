@@ -1,5 +1,6 @@
 #include "core/comparison/causes.hpp"
 
+#include "core/comparison/bus_part.hpp"
 #include "core/comparison/compare.hpp"
 #include "core/comparison/roles.hpp"
 #include "core/explanation/explain.hpp"
@@ -31,7 +32,7 @@ bool includes_host(const description& measured) {
 
 }  // namespace
 
-void add_causes(judged& item) {
+void add_causes(judged& item, evidence source) {
   auto& decided = item.verdict;
   const auto& measured = item.result;
   const bool is_worse = decided.kind == outcome::regressed || (decided.kind == outcome::inconclusive && decided.fails);
@@ -56,7 +57,10 @@ void add_causes(judged& item) {
   change.waited_for_host = includes_host(*item.baseline);
   change.waits_for_host = includes_host(measured);
   if (change.host_us) change.host_us->regressed |= kind == quantity_kind::launch_cost;
-  auto found = explain(*item.baseline->profile, *measured.profile, change);
+  const auto now = runs_by_card(measured.runs());
+  const bool by_kernels = kind == quantity_kind::compute_time || kind == quantity_kind::kernel_time;
+  const auto before = bus_comparison(*item.baseline, now, source).profile_beside(*measured.profile, by_kernels);
+  auto found = explain(before, *measured.profile, change);
   decided.where = std::move(found.where);
   decided.causes = std::move(found.causes);
   decided.account = std::move(found.account);

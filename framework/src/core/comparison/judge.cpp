@@ -179,7 +179,7 @@ judged judge_against(result measured, const baseline_suite& suite, const policy&
   if (const auto* baseline = baseline_for(item.result, suite)) item.baseline = *baseline;
   // A profile is of typical calls, and would blame the wrong thing for rare ones.
   const bool by_slow_calls = item.verdict.comparison && item.verdict.deciding().of.kind == quantity_kind::mean_time;
-  if (!item.result.id.is_kernel() && !by_slow_calls) add_causes(item);
+  if (!item.result.id.is_kernel() && !by_slow_calls) add_causes(item, rules.evidence);
   return item;
 }
 
