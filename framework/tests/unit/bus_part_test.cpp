@@ -94,6 +94,16 @@ TEST_F(BusPart, WhatTheReferencesDoNotExplainIsLeftOpenUntilNoHostCould) {
   EXPECT_EQ(kind(), outcome::inconclusive);
 }
 
+TEST_F(BusPart, ABaselineThatKnowsOnlyItsBytesLeavesASlowerBusOpen) {
+  auto suite = suite_from(before.on("a", 10));
+  auto& values = suite.entries.begin()->second.cards.front().values;
+  values.erase(values.lower_bound(quantity_kind::bus_reference), values.upper_bound(quantity_kind::compute_time));
+  now.slowness = 1.6;
+  EXPECT_EQ(judge(now.on("new", 6), suite, {}).kind, outcome::inconclusive);
+  now.bytes *= 2;
+  EXPECT_EQ(judge(now.on("new", 6), suite, {}).kind, outcome::regressed);
+}
+
 TEST_F(BusPart, TimeAloneMovesNoCallThatTakesAsLongAsItDid) {
   now.slowness = 0.5;
   now.unseen_slowness = 2;

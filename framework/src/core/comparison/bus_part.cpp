@@ -117,6 +117,19 @@ double bytes_by(const card_list& runs, std::initializer_list<crossing> ways) {
   return bytes;
 }
 
+// For a baseline that knows only the bytes of its copies. None unless they are those of the runs.
+card_list with_transfers_of(const card_list& now, const baseline_entry& recorded) {
+  const auto spent = recorded.profile ? recorded.profile->timeline : std::nullopt;
+  const auto is_about = [](double a, double b) { return std::abs(a - b) <= 1e-3 * b; };
+  if (!spent || !is_about(bytes_by(now, {crossing::pinned, crossing::pageable}), spent->copy_bytes) ||
+      !is_about(bytes_by(now, {crossing::pageable}), spent->pageable_bytes) || spent->copy_bytes == 0)
+    return {};
+  auto known = recorded.cards;
+  const auto& values = now.front().values;
+  known.front().values.insert(values.lower_bound(quantity_kind::transfer_time), values.lower_bound(quantity_kind::overlap_time));
+  return known;
+}
+
 // `least_share` of the transfers' time is the least that matters.
 std::optional<std::string> more_bytes(const card_list& before, const card_list& now, double least_share) {
   const auto all = {crossing::pinned, crossing::pageable};
@@ -160,10 +173,14 @@ std::optional<std::string> lost_means(const card_list& before, const card_list& 
 
 bus_comparison::bus_comparison(const baseline_entry& recorded, const card_list& now, evidence source)
     : recorded_(recorded), now_(now), cancels_(source == evidence::interleaved) {
-  if (!has_transfers(recorded.cards)) return;
+  if (!has_transfers(recorded.cards) && !has_transfers(now)) return;
   before_ = cards_to_compare(recorded, now);
   is_new_ = before_.empty();
   if (is_new_) before_ = recorded.cards;
+  if (!has_transfers(recorded.cards)) {
+    before_ = is_new_ ? with_transfers_of(now, recorded) : card_list{};
+    return;
+  }
   if (cancels_) return;
   scaled_ = recorded;
   scaled_->earlier_spread.card = {};  // which was of the buses
