@@ -25,7 +25,8 @@ struct upload {
     const double us_per_byte = slowness / (by == crossing::pinned ? 50'000 : 10'000);
     auto made = result_of({});
     made.setup.method = timing::events;
-    made.profile = {{{"work", 1, kernel_us}}, {{"launches", 1}}, timeline{bytes * us_per_byte * unseen_slowness, bytes}};
+    made.profile = {
+        {{"work", 1, kernel_us}}, {{"launches", 1}}, timeline{bytes * us_per_byte * unseen_slowness, bytes}};
     for (std::size_t i = 0; i < runs; ++i) {
       const double copy_us = bytes * us_per_byte * unseen_slowness * ten_around(1, 0.01)[(4 + i * 7) % 10];
       const double device_us = copy_us + kernel_us - std::min(copy_us, hidden_share * kernel_us);

@@ -23,7 +23,9 @@ bool has_transfers(const card_list& runs) {
 }
 
 // Of the slowest host, if the runs are from several.
-std::optional<double> reference_ratio(const route& way, const card_list& before, const card_list& now) {
+std::optional<double> reference_ratio(route way, const card_list& before, const card_list& now) {
+  // A reference that faults fell into modes 70% apart, which the body's faults did not follow.
+  if (way.by == crossing::faulted) way.by = crossing::prefetched;
   const quantity of(quantity_kind::bus_reference, way.name());
   const auto recorded = median_of(before, of);
   std::optional<double> slowest;
@@ -126,7 +128,8 @@ card_list with_transfers_of(const card_list& now, const baseline_entry& recorded
     return {};
   auto known = recorded.cards;
   const auto& values = now.front().values;
-  known.front().values.insert(values.lower_bound(quantity_kind::transfer_time), values.lower_bound(quantity_kind::overlap_time));
+  known.front().values.insert(values.lower_bound(quantity_kind::transfer_time),
+                              values.lower_bound(quantity_kind::overlap_time));
   return known;
 }
 
@@ -211,7 +214,8 @@ std::optional<bus_part> bus_comparison::part_of(const quantity& of, double toler
   const double level_us = scaled_level_us(part, cancels_ ? 1 : mean_ratio(part, before_, now_));
   const double longest_us = std::max(scaled_level_us(part, slowest), (part.shown_us + part.hidden_us) * slowest);
   bus_part found{error_us, scaled([&](const route& way) { return slack(way).drift; }) - error_us,
-                 longest_us - level_us - error_us, level_us - (part.level_us + part.shown_us * (fastest - 1)) - error_us};
+                 longest_us - level_us - error_us,
+                 level_us - (part.level_us + part.shown_us * (fastest - 1)) - error_us};
   found.saving_us = std::max(found.saving_us, found.drift_us);
   if (cancels_ && !host_is_busy) found = {0, found.drift_us + error_us};
 

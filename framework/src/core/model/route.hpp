@@ -17,8 +17,8 @@ enum class crossing {
   mapped,      // the host's memory, which a kernel reads or writes in place
 };
 
-constexpr std::array crossings = {crossing::pinned, crossing::pageable, crossing::prefetched, crossing::faulted,
-                                  crossing::mapped};
+inline constexpr std::array crossings = {crossing::pinned, crossing::pageable, crossing::prefetched, crossing::faulted,
+                                         crossing::mapped};
 
 struct route {
   /// A small transfer is bound by latency, and a middling one stays in the CPU's caches.

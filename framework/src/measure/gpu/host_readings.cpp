@@ -28,12 +28,13 @@ void fit_prefetches(run_values& values, double time_us) {
   }
 }
 
-// Also those of a baseline whose copy has since been split, or whose prefetch has been lost.
+// Up to the size of all transfers of a kind together, so that a copy which was split still has its baseline's.
+// Prefetches stand for faults.
 void add_references(run_values& values, device& gpu) {
   for (const auto by : crossings) {
     double bytes = sum_by(values, quantity_kind::transfer_bytes, by);
     if (by == crossing::prefetched) bytes += sum_by(values, quantity_kind::transfer_bytes, crossing::faulted);
-    if (bytes == 0) continue;
+    if (bytes == 0 || by == crossing::faulted) continue;
     for (const auto& [way, us] : gpu.time_transfers(by, route_of(by, true, bytes).bytes))
       values[{quantity_kind::bus_reference, way.name()}] = round_to_digits(us, 4);
   }

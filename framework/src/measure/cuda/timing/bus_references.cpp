@@ -26,13 +26,13 @@ memory memory_for(crossing by) {
 
 double time_of_transfer(const route& way, void* host, void* device, cudaStream_t stream) {
   const auto start = steady::now();
-  if (way.by == crossing::pinned || way.by == crossing::pageable) {
+  if (way.by == crossing::mapped) {
+    launch_read(stream, host, way.bytes);
+  } else if (way.by == crossing::prefetched) {
+    detail::prefetch(host, way.bytes, way.to_device, stream);
+  } else {
     CUGATE_CUDA_CALL(cudaMemcpyAsync(way.to_device ? device : host, way.to_device ? host : device, way.bytes,
                                      cudaMemcpyDefault, stream));
-  } else if (way.by != crossing::prefetched && way.to_device) {
-    launch_read(stream, host, way.bytes);
-  } else if (way.by != crossing::mapped) {
-    detail::prefetch(host, way.bytes, way.to_device, stream);
   }
   CUGATE_CUDA_CALL(cudaStreamSynchronize(stream));
   return duration(steady::now() - start).count();
@@ -49,8 +49,8 @@ std::map<route, double> read_references(crossing by, std::size_t most_bytes, cud
     std::map<route, std::vector<double>> times;
     for (int turn = 0; bytes <= most_bytes && turn < (bytes < route::sizes.back() ? 9 : 5); ++turn) {
       for (const route way : {route{by, true, bytes}, route{by, false, bytes}}) {
-        const double us = time_of_transfer(way, host.get(), device.get(), stream);
-        if (way.to_device || by <= crossing::prefetched) times[way].push_back(us);
+        if (way.to_device || by != crossing::mapped)
+          times[way].push_back(time_of_transfer(way, host.get(), device.get(), stream));
       }
     }
     // Whatever disturbs one, such as being the first, makes it longer.
