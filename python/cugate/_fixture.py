@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Literal, Protocol, TypedDict, TypeVar
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+__tracebackhide__ = True
+
 Value = TypeVar("Value")
 
 
@@ -66,7 +68,6 @@ class _Device:
         return self._run("measure", body, options)
 
     def _run(self, how: str, body: Callable[[], Value], options: Options) -> Value:
-        __tracebackhide__ = True
         if not callable(body):
             raise TypeError(f"perf.{how} takes a function, as in perf.{how}(lambda: work(x)), and not its result")
         if unknown := sorted(options.keys() - Options.__annotations__.keys()):
