@@ -44,6 +44,13 @@ pip_install() {
   pip install --quiet --disable-pip-version-check "$@"
 }
 
+# After pip_install of nanobind. With these, configure builds the pytest plug-in too.
+need_python_headers() {
+  [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_config_h_filename())') ]] || need python3-dev
+}
+# shellcheck disable=SC2034
+with_python=(-DCUGATE_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python3")
+
 # After configure. Kernel checks read binaries with cuobjdump and nvdisasm, which a toolkit may lack.
 need_binary_tools() {
   local missing=() tool path

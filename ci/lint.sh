@@ -48,9 +48,11 @@ lint_warnings() {
 
 lint_tidy() {
   need clang-tidy-14
-  configure -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
+  pip_install nanobind
+  need_python_headers
+  configure "${with_python[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
   # A .cxx file includes a folder's sources. Other files that CMake generates have a hyphen in their names.
-  run-clang-tidy-14 -quiet -p "$build" '/\w+\.c(pp|xx)$' 2>&1 | sed -E '/^clang-tidy|warnings? generated\.$/d'
+  run-clang-tidy-14 -quiet -p "$build" '^(?!.*/nanobind/).*/\w+\.c(pp|xx)$' 2>&1 | sed -E '/^clang-tidy|warnings? generated\.$/d'
 }
 
 linters=("$@")

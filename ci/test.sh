@@ -13,8 +13,8 @@ if grep -qs '^ID=debian' /etc/os-release; then need chromedriver=chromium-driver
 export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}
 export CMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CUDA_COMPILER_LAUNCHER:-ccache}
 pip_install --requirement ci/requirements.txt
-[[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_config_h_filename())') ]] || need python3-dev
-set -- -DCUGATE_PYTHON=ON -DPython_EXECUTABLE="$build/venv/bin/python3" "$@"
+need_python_headers
+set -- "${with_python[@]}" "$@"
 if nvidia-smi -L &>/dev/null; then
   configure "$@"
 else # the GPU's tests will skip, so compiling them for one architecture is enough

@@ -4,6 +4,7 @@ perf tests, and reports those as its own."""
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import re
 import signal
@@ -85,6 +86,8 @@ class Gate:
             self._run(session, session.items)
             stops = session.shouldfail or session.shouldstop
             session.items = [] if stops else [item for item in session.items if not is_perf_test(item)]
+            if not session.items:
+                gc.freeze()  # pytest collects five times as it ends, which with PyTorch takes half a second
             config.option.continue_on_collection_errors = True  # pytest would take our failures for those
         return (yield)
 

@@ -1,7 +1,8 @@
-"""100 Triton cases, for cugate and for triton.testing.do_bench."""
+"""100 Triton cases, for cugate and for triton.testing.do_bench. agreement.py says how to run them."""
 
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,7 @@ def test_cugate(perf, rows, width):
 
 @cases
 def test_do_bench(rows, width):
-    us = 1000 * triton.testing.do_bench(softmax_of(rows, width))
+    body, start = softmax_of(rows, width), time.perf_counter()
+    us = 1000 * triton.testing.do_bench(body)
     with Path("do_bench.jsonl").open("a") as file:
-        print(json.dumps({"rows": rows, "width": width, "us": us}), file=file)
+        print(json.dumps({"case": f"[{rows}-{width}]", "us": us, "s": time.perf_counter() - start}), file=file)

@@ -1,0 +1,21 @@
+"""Compares cugate with triton.testing.do_bench on the cases of test_sweep.py. In a copy of this folder:
+
+pytest test_sweep.py -k test_cugate --cugate-record
+time pytest test_sweep.py -k test_cugate --cugate
+time pytest test_sweep.py -k test_do_bench
+python agreement.py
+"""
+
+import json
+import statistics
+from pathlib import Path
+
+theirs = {row["case"]: row for row in map(json.loads, Path("do_bench.jsonl").read_text().splitlines())}
+results = json.loads(Path("cugate-summary/verdicts.json").read_text())["results"]
+ours = {"[" + item["test_case"].partition("[")[2]: item for item in results}
+gaps = [100 * (ours[case]["time_us"] / row["us"] - 1) for case, row in theirs.items() if row["us"] >= 20]
+
+print(f"{len(gaps)} cases from 20 us, {sum(abs(gap) <= 3 for gap in gaps)} within 3%")
+print(f"cugate differs by {min(gaps):+.1f}% to {max(gaps):+.1f}%, with a median of {statistics.median(gaps):+.1f}%")
+print(f"in the tests: cugate {sum(item['cost_s'] for item in ours.values()):.1f} s,", end=" ")
+print(f"do_bench {sum(row['s'] for row in theirs.values()):.1f} s")
