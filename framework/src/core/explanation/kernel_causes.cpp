@@ -115,7 +115,8 @@ const hot_line* hottest_line(const kernel_profile& kernel, count of) {
 void add_line(cause& found, const kernel_profile& kernel, std::optional<count> by, std::optional<quantity_kind> at) {
   const auto* hottest = by ? hottest_line(kernel, *by) : nullptr;
   const auto place = at ? value_in(kernel.source.lines, *at) : std::nullopt;
-  if (hottest != nullptr ? hottest->file.empty() : at && !kernel.classes.empty() && kernel.source.lines.empty()) {
+  const bool was_read = !kernel.code.empty() && !kernel.classes.empty();
+  if (hottest != nullptr ? hottest->file.empty() : at && was_read && kernel.source.lines.empty()) {
     found.text += "; compile with -lineinfo to get the line";
     return;
   }
@@ -155,7 +156,8 @@ std::optional<cause> unexplained_change(const kernel_profile& before, const kern
   if (k.other_code()) changed.emplace_back("machine code");
   if (!argument_changes(before, now).empty()) changed.emplace_back("arguments");
   if (!attribute_changes(before, now).empty()) changed.emplace_back("attributes");
-  if (!is_launched_alike(before, now) || before.shared_bytes != now.shared_bytes) changed.emplace_back("launches");
+  if (!is_launched_alike(before, now)) changed.emplace_back("launches");
+  if (before.shared_bytes != now.shared_bytes) changed.emplace_back("shared memory");
   if (changed.empty() && k.counted() && compare_work(before, now) != work_change::same) changed.emplace_back("counts");
   if (changed.empty()) return std::nullopt;
   return cause{"not_found", now.name,
