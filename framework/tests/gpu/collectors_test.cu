@@ -177,7 +177,7 @@ TEST(Trace, CountsTheBodysCallsAndNotTheResets) {
       trace_calls({reset, [&] {
                      int host = 0;
                      CUGATE_CUDA_CALL(cudaMemsetAsync(block.get(), 0, mebibyte));
-                     wait_us<<<2, 64, 40 << 10>>>(1);
+                     wait_us<<<4096, 64, 40 << 10>>>(1);
                      CUGATE_CUDA_CALL(cudaMemcpy(&host, block.get(), sizeof host, cudaMemcpyDeviceToHost));
                    }});
   const std::map<std::string, double> calls = {

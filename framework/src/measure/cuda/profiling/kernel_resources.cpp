@@ -56,6 +56,8 @@ void add_occupancy(kernel_profile& kernel, const activity& launch) {
   if (limits(OCC_LIMIT_SHARED_MEMORY)) kernel.limiter = "shared memory";
   if (limits(OCC_LIMIT_REGISTERS)) kernel.limiter = "registers";
   if (limits(OCC_LIMIT_WARPS)) kernel.limiter = "threads";
+  if (launch.grid[0] * launch.grid[1] * launch.grid[2] <= kernel.resident_blocks * device.numSms)
+    kernel.limiter = "grid";
 }
 
 }  // namespace
