@@ -45,6 +45,18 @@ double host_code_us(const std::vector<cost>& costs, bool named) {
   return us;
 }
 
+// A profile is of one process, and host code differs by a tenth between processes. All the runs know its level better.
+void scale_host_code(std::vector<cost>& costs, double typical_us) {
+  const double factor = typical_us / (host_code_us(costs, true) + host_code_us(costs, false));
+  if (!(factor > 1 / 1.5 && factor < 1.5))
+    return;  // they are not of the same code, as when a stopwatch leaves some out
+  for (auto& spent : costs) {
+    if (spent.kind != part_kind::host_code) continue;
+    spent.time_us *= factor;
+    spent.idle_us *= factor;
+  }
+}
+
 // One for each range and name. Functions can be compared only if both sides were sampled, or one had little to sample.
 std::vector<cost> comparable(std::vector<cost> costs, bool keeps_functions) {
   for (auto& spent : costs) {
@@ -66,6 +78,10 @@ account cost_entries(const compared_calls& both) {
   const bool has_costs = both.before.costs && both.now.costs;
   auto before = has_costs ? *both.before.costs : rough_costs(both, both.before, earlier_side);
   auto now = has_costs ? *both.now.costs : rough_costs(both, both.now, later_side);
+  if (const auto& typical = both.change.host_code_us) {
+    scale_host_code(before, typical->before);
+    scale_host_code(now, typical->now);
+  }
   const bool keeps_functions = host_code_us(before, true) > 0
                                    ? host_code_us(now, true) > 0
                                    : host_code_us(before, false) < host_code_us(now, true) / 4;
