@@ -44,7 +44,7 @@
       <failure message="8.5% slower, against a tolerance of 2%">perf/sort.cu:12: Sort.Keys/cold regressed on NVIDIA H100 80GB HBM3
   baseline  158.0 us   10 runs on 1 GPU, recorded at 3f2a91c
   now       171.4 us   10 runs, +8.5% [+8.4%, +8.6%], tolerance 2%
-  where     idle time, outside kernels, copies and memsets: 78.00 us -&gt; 91.40 us, all of the change
+  where     idle gaps: 78.00 us -&gt; 91.40 us, all of the change
   why       cause not found; there are no hardware counts to tell more
   changed   onesweep: registers 40 -&gt; 64, local memory 0 -&gt; 96 B
   changed   driver 570 -&gt; 580
