@@ -29,7 +29,8 @@ class measurement_comparison {
   measurement_comparison(const result& measured, const std::vector<card_runs>& now, const baseline_suite& suite,
                          const policy& rules)
       : measured_(measured), now_(now), suite_(suite), rules_(rules) {
-    if (main_quantity(baseline_, baseline_.cards) == main_quantity(measured, now)) main_ = main_quantity(measured, now);
+    const auto recorded = main_quantity(baseline_, baseline_.cards);
+    if (recorded == main_quantity(measured, now) || has_page_faults(now)) main_ = recorded;
     awaited_ = awaited_quantity();
   }
 
@@ -59,7 +60,7 @@ class measurement_comparison {
 
   // The blocking kernel holds no copy engine, so a body can wait for a copy on another stream before its time begins.
   bool waits_beside_the_timer() const {
-    return has_profiles() && measured_.setup.method == timing::events &&
+    return has_profiles() && measured_.setup.method == timing::events && !has_page_faults(baseline_.cards) &&
            value_in(measured_.profile->calls, "synchronisations") > 0.0;
   }
 

@@ -25,10 +25,16 @@ bool waits_for_host(const description& measured) {
           taken.method == timing::host_clock);
 }
 
+bool has_page_faults(const std::vector<card_runs>& cards) {
+  return std::any_of(route::sizes.begin(), route::sizes.end(), [&cards](std::size_t bytes) {
+    return median_of(cards, {quantity_kind::transfer_time, route{crossing::faulted, true, bytes}.name()}).has_value();
+  });
+}
+
 quantity main_quantity(const description& measured, const std::vector<card_runs>& cards) {
   if (!(median_of(cards, quantity_kind::device_time) > 0.0)) return measured.headline;
   const bool depends_on_host = waits_for_host(measured) || is_bound_by_launches(measured, cards);
-  return depends_on_host ? quantity_kind::device_time : measured.headline;
+  return depends_on_host && !has_page_faults(cards) ? quantity_kind::device_time : measured.headline;
 }
 
 }  // namespace cugate::core

@@ -14,8 +14,12 @@ bool is_bound_by_launches(const description& measured, const std::vector<card_ru
 /// The host's own work, or its waiting, lies within the measured time.
 bool waits_for_host(const description& measured);
 
+/// A kernel waits for managed memory. Its traced time then varies threefold between processes, and its timed one
+/// little.
+bool has_page_faults(const std::vector<card_runs>& cards);
+
 /// The one that is held to the tolerance most exactly: device time, where the time of the call depends on the host and
-/// the runs have one. Otherwise the headline.
+/// the runs have a steady one. Otherwise the headline.
 quantity main_quantity(const description& measured, const std::vector<card_runs>& cards);
 
 }  // namespace cugate::core
