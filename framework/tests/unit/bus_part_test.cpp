@@ -1,5 +1,8 @@
-// Bodies with transfers, over buses of chosen speeds. The values are made up.
+// Bodies with transfers, over buses of chosen speeds. The values are made up, but for those of RecordedTransfers.
 #include <gtest/gtest.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "core/comparison/noise_advice.hpp"
 #include "core/explanation/time_split.hpp"
@@ -161,6 +164,41 @@ TEST_F(BusPart, RecordingClaimsNoMoreThanTheGateCatches) {
   const auto& entry = suite.entries.begin()->second;
   EXPECT_NEAR(sensitivity_of(entry, suite).detectable_on_new, judged_on().comparison->detectable, 0.02);
   EXPECT_FALSE(noise_problem_of(entry, suite));
+}
+
+// Runs of Transfers.* in gpu/subject.cu, and of some of perf_tests/, on several machines.
+std::vector<std::pair<result, bool>> recorded_transfers() {
+  std::vector<std::pair<result, bool>> all;
+  std::ifstream file(FIXTURES "/transfers.jsonl");
+  for (std::string line; std::getline(file, line);) {
+    const auto given = nlohmann::json::parse(line);
+    auto made = result_of(given.at("time"), given.at("card"));
+    made.name = given.at("name");
+    made.setup.method = timing::events;
+    made.software.synchronises = given.at("synchronises");
+    for (const auto& [key, values] : given.at("quantities").items()) {
+      for (std::size_t i = 0; i < values.size(); ++i)
+        made.runs_to_change().at(i).values[quantity_with_key(key).value()] = values[i];
+    }
+    all.emplace_back(std::move(made), given.at("mistake"));
+  }
+  return all;
+}
+
+TEST(RecordedTransfers, FailOnAnyMachineForAMistakeAndOnNoneWithout) {
+  const auto all = recorded_transfers();
+  std::map<bool, std::map<outcome, int>> verdicts;
+  for (const auto& [recorded, was_mistaken] : all) {
+    for (const auto& [now, is_mistaken] : all) {
+      if (was_mistaken || now.name != recorded.name || &now == &recorded) continue;
+      const auto decided = judge(now, suite_from(recorded), strictly());
+      ++verdicts[is_mistaken][decided.kind];
+      EXPECT_EQ(decided.fails, is_mistaken) << now.name << ": " << decided.reason;
+    }
+  }
+  EXPECT_GE(verdicts[true][outcome::regressed], 16);
+  EXPECT_GT(verdicts[false][outcome::pass], 3 * verdicts[false][outcome::inconclusive]);
+  EXPECT_EQ(verdicts[false][outcome::improved], 0);
 }
 
 class Transfers : public testing::Test {
