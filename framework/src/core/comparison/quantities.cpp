@@ -11,6 +11,7 @@
 #include "core/comparison/roles.hpp"
 #include "core/comparison/work_evidence.hpp"
 #include "core/explanation/callers.hpp"
+#include "core/explanation/figures.hpp"
 #include "core/explanation/kernel_match.hpp"
 #include "support/text.hpp"
 
