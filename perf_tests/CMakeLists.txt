@@ -27,7 +27,7 @@ endfunction()
 
 add_gpu_perf_tests(reference_perf reference_test.cu GROUP target)
 add_gpu_perf_tests(library_perf library_test.cu)
-add_gpu_perf_tests(transfer_perf matmul_strategies_test.cu two_streams_test.cu GROUP suite)
+add_gpu_perf_tests(transfer_perf matmul_strategies_test.cu two_streams_test.cu GROUP target)
 
 # A target of its own, since loading cuBLAS slows the start of every test in an executable.
 find_file(CUGATE_CUBLAS_HEADER cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)

@@ -73,7 +73,9 @@ noise_prior prior_for(const description& measured, const quantity& of) {
 
 // On hosts of H100s, a pinned copy took 45% longer from a buffer that the CPU had just written, and a small one twice
 // as long, which no reference shows. Prefetches fell into modes 40% apart from process to process.
+// A large pageable upload differed by 95% more than its reference between two models of CPU.
 bus_slack slack_of(const route& way, bool on_new_host) {
+  if (way.by == crossing::pageable && on_new_host) return {0.25, 1.5};
   if (way.by != crossing::pinned) return on_new_host ? bus_slack{0.25, 1} : bus_slack{0.12, 0.5};
   if (way.bytes < route::sizes.back()) return on_new_host ? bus_slack{0.15, 1} : bus_slack{0.06, 0.3};
   return on_new_host ? bus_slack{0.08, 0.5} : bus_slack{0.03, 0.2};

@@ -5,6 +5,7 @@
 
 #include "core/comparison/host_part.hpp"
 #include "core/comparison/roles.hpp"
+#include "core/comparison/transfer_evidence.hpp"
 #include "core/explanation/transfers.hpp"
 #include "support/text.hpp"
 
@@ -110,15 +111,6 @@ void scale_to_bus(card_runs& card, const description& measured, const card_list&
   }
 }
 
-double bytes_by(const card_list& runs, std::initializer_list<crossing> ways) {
-  double bytes = 0;
-  for (const auto& way : all_routes()) {
-    if (std::count(ways.begin(), ways.end(), way.by) != 0)
-      bytes += recorded_in(runs, {quantity_kind::transfer_bytes, way.name()});
-  }
-  return bytes;
-}
-
 // For a baseline that knows only the bytes of its copies. None unless they are those of the runs.
 card_list with_transfers_of(const card_list& now, const baseline_entry& recorded) {
   const auto spent = recorded.profile ? recorded.profile->timeline : std::nullopt;
@@ -131,45 +123,6 @@ card_list with_transfers_of(const card_list& now, const baseline_entry& recorded
   known.front().values.insert(values.lower_bound(quantity_kind::transfer_time),
                               values.lower_bound(quantity_kind::overlap_time));
   return known;
-}
-
-// `least_share` of the transfers' time is the least that matters.
-std::optional<std::string> more_bytes(const card_list& before, const card_list& now, double least_share) {
-  const auto all = {crossing::pinned, crossing::pageable};
-  const double was = bytes_by(before, all);
-  const auto growth = [&](std::initializer_list<crossing> ways) {
-    return bytes_by(now, ways) - bytes_by(before, ways);
-  };
-  // Staging makes a copy at least twice as slow.
-  if (const double moved = std::min(growth({crossing::pageable}), -growth({crossing::pinned}));
-      moved > least_share * was)
-    return formatted("{} of its copies went from pinned memory to pageable", size_text(moved));
-  if (was > 0 && growth(all) > least_share * was)
-    return formatted("it copies {}, up from {}", size_text(was + growth(all)), size_text(was));
-  return std::nullopt;
-}
-
-// These may or may not cost time.
-std::optional<std::string> lost_means(const card_list& before, const card_list& now, double least_us) {
-  const double prefetched = bytes_by(before, {crossing::prefetched});
-  if (const double left = bytes_by(now, {crossing::prefetched}); left != prefetched)
-    return formatted("it prefetches {}, where it prefetched {}", size_text(left), size_text(prefetched));
-  // Traced launches are slow, so a short overlap can vanish on any host.
-  constexpr double least_overlap_us = 20;
-  const auto share_in = [](const card_list& runs) {
-    return recorded_in(runs, quantity_kind::overlap_time) /
-           std::max(recorded_in(runs, quantity_kind::device_time), 1.0);
-  };
-  const double lost_us = (share_in(before) - share_in(now)) * recorded_in(before, quantity_kind::device_time);
-  // Over a slower bus, a kernel hides as much time as before, but a smaller share of it.
-  const bool is_shorter =
-      recorded_in(now, quantity_kind::overlap_time) < 2 * recorded_in(before, quantity_kind::overlap_time) / 3;
-  if (is_shorter && share_in(now) < 2 * share_in(before) / 3 && lost_us > std::max(least_us, least_overlap_us)) {
-    return formatted("overlap saves {} of the device's time, down from {}",
-                     percent_text(share_in(now) / (1 + share_in(now))),
-                     percent_text(share_in(before) / (1 + share_in(before))));
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -237,6 +190,19 @@ double bus_comparison::compute_tolerance(double tolerance) const {
   // A kernel that runs beside transfers can grow for free, until it outlasts them.
   const double free_us = std::min(part.shown_us, part.overlapped_us);
   return std::max(tolerance, (tolerance * part.level_us + free_us) / recorded_in(recorded_.cards, quantity_kind::compute_time));
+}
+
+double bus_comparison::host_time_slack() const {
+  const double host_us = recorded_in(before_, quantity_kind::host_time);
+  double spent_us = 0;
+  double slack_us = 0;
+  for (const auto& way : all_routes()) {
+    if (way.by != crossing::pageable && !waits_for_host(recorded_)) continue;
+    const double us = recorded_in(before_, {quantity_kind::transfer_time, way.name()});
+    spent_us += us;
+    slack_us += us * slack_of(way, is_new_).drift;
+  }
+  return cancels_ || spent_us == 0 ? 0 : slack_us / std::max(spent_us, host_us);
 }
 
 profile bus_comparison::profile_beside(const profile& now, bool copies_are_cleared) const {

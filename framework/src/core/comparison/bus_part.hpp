@@ -30,6 +30,8 @@ class bus_comparison {
   std::optional<bus_part> part_of(const quantity& of, double tolerance, bool host_is_busy) const;
   /// The share by which the compute time may grow, if all of the device's work may grow by `tolerance`.
   double compute_tolerance(double tolerance) const;
+  /// The share that transfers add to the tolerance of host time, as far as the caller spends it on them.
+  double host_time_slack() const;
   /// The baseline's profile with its copies scaled too, so that no explanation blames them for the bus.
   profile profile_beside(const profile& now, bool copies_are_cleared) const;
   /// Says by how much the baseline's time was scaled, if notably.

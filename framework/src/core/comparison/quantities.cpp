@@ -96,6 +96,8 @@ class measurement_comparison {
     const double level = found.scale.value(found.reference);
     auto allowed = resolve_tolerance(rules_, measured_, suite_, level, of == awaited_ ? measured_.headline : of);
     if (of.kind == quantity_kind::compute_time) allowed.share = bus_.compute_tolerance(allowed.share);
+    const bool is_hosts = of.kind == quantity_kind::host_time || of.kind == quantity_kind::launch_cost;
+    if (is_hosts) allowed.share += bus_.host_time_slack();
     const auto on_bus = bus_.part_of(of, allowed.share, host_.is_busy());
     if (on_bus) bus_parts_[of] = *on_bus;
     const bool is_headline = of == measured_.headline;
@@ -111,9 +113,7 @@ class measurement_comparison {
       part.bus = bus_part_of(of);
       return host_.compare_awaited(found, of, allowed, part, is_headline ? judged_device_us() : 0);
     }
-    const bool follows_host =
-        of.kind == quantity_kind::host_time || of.kind == quantity_kind::launch_cost || (is_headline && both_wait);
-    return follows_host ? host_.compare_unsplit(found, of, allowed) : compare_with_baseline(found, of, allowed);
+    return is_hosts || (is_headline && both_wait) ? host_.compare_unsplit(found, of, allowed) : compare_with_baseline(found, of, allowed);
   }
 
   // A long step's baseline keeps runs only of its longest kernels and ranges. Its profile is one run of the others.
