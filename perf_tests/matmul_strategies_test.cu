@@ -107,7 +107,9 @@ TEST_P(MatmulStrategies, HostToHost) {
           .bytes_written(c.host.size() * sizeof(float))
           .max_time(std::chrono::milliseconds(10));
 
-  EXPECT_NO_REGRESSION(cugate::cold(multiply));
+  const auto taken = cugate::cold(multiply);
+  EXPECT_NO_REGRESSION(taken.without_phase("cpu_access").tolerance(cugate::percent(5)));
+  EXPECT_NO_REGRESSION(taken.phase("cpu_access").tolerance(cugate::percent(25)));  // CPU code, on a shared host
   EXPECT_EQ(total, 2.0 * n * n * n);
 }
 

@@ -84,7 +84,7 @@ TEST_P(TwoStreams, AddAndSubtract) {
                         })
                         .bytes_read(4 * bytes)
                         .bytes_written(2 * bytes)
-.max_time(std::chrono::milliseconds(10));
+                        .max_time(std::chrono::milliseconds(10));
 
   EXPECT_NO_REGRESSION(cugate::cold(both).label("events").each_kernel().tolerance(std::chrono::microseconds(2)));
   EXPECT_NO_REGRESSION(cugate::cold(both.method(cugate::method::wall_clock)).label("wall_clock"));

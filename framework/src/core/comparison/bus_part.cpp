@@ -189,7 +189,8 @@ double bus_comparison::compute_tolerance(double tolerance) const {
       transfers_in(recorded_, before_, waits_for_host(recorded_) ? quantity_kind::device_time : quantity_kind::time);
   // A kernel that runs beside transfers can grow for free, until it outlasts them.
   const double free_us = std::min(part.shown_us, part.overlapped_us);
-  return std::max(tolerance, (tolerance * part.level_us + free_us) / recorded_in(recorded_.cards, quantity_kind::compute_time));
+  return std::max(tolerance,
+                  (tolerance * part.level_us + free_us) / recorded_in(recorded_.cards, quantity_kind::compute_time));
 }
 
 double bus_comparison::host_time_slack() const {

@@ -113,7 +113,8 @@ class measurement_comparison {
       part.bus = bus_part_of(of);
       return host_.compare_awaited(found, of, allowed, part, is_headline ? judged_device_us() : 0);
     }
-    return is_hosts || (is_headline && both_wait) ? host_.compare_unsplit(found, of, allowed) : compare_with_baseline(found, of, allowed);
+    return is_hosts || (is_headline && both_wait) ? host_.compare_unsplit(found, of, allowed)
+                                                  : compare_with_baseline(found, of, allowed);
   }
 
   // A long step's baseline keeps runs only of its longest kernels and ranges. Its profile is one run of the others.

@@ -16,7 +16,8 @@ double bytes_by(const std::vector<card_runs>& runs, std::initializer_list<crossi
   return bytes;
 }
 
-std::optional<std::string> more_bytes(const std::vector<card_runs>& before, const std::vector<card_runs>& now, double least_share) {
+std::optional<std::string> more_bytes(const std::vector<card_runs>& before, const std::vector<card_runs>& now,
+                                      double least_share) {
   const auto all = {crossing::pinned, crossing::pageable};
   const double was = bytes_by(before, all);
   const auto growth = [&](std::initializer_list<crossing> ways) {
@@ -31,7 +32,8 @@ std::optional<std::string> more_bytes(const std::vector<card_runs>& before, cons
   return std::nullopt;
 }
 
-std::optional<std::string> lost_means(const std::vector<card_runs>& before, const std::vector<card_runs>& now, double least_us) {
+std::optional<std::string> lost_means(const std::vector<card_runs>& before, const std::vector<card_runs>& now,
+                                      double least_us) {
   const double prefetched = bytes_by(before, {crossing::prefetched});
   if (const double left = bytes_by(now, {crossing::prefetched}); left != prefetched)
     return formatted("it prefetches {}, where it prefetched {}", size_text(left), size_text(prefetched));
@@ -43,8 +45,8 @@ std::optional<std::string> lost_means(const std::vector<card_runs>& before, cons
   };
   const double lost_us = (share_in(before) - share_in(now)) * median_of(before, quantity_kind::device_time).value_or(0);
   // Over a slower bus, a kernel hides as much time as before, but a smaller share of it.
-  const bool is_shorter =
-      median_of(now, quantity_kind::overlap_time).value_or(0) < 2 * median_of(before, quantity_kind::overlap_time).value_or(0) / 3;
+  const bool is_shorter = median_of(now, quantity_kind::overlap_time).value_or(0) <
+                          2 * median_of(before, quantity_kind::overlap_time).value_or(0) / 3;
   if (is_shorter && share_in(now) < 2 * share_in(before) / 3 && lost_us > std::max(least_us, least_overlap_us)) {
     return formatted("overlap saves {} of the device's time, down from {}",
                      percent_text(share_in(now) / (1 + share_in(now))),
