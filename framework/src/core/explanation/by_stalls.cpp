@@ -19,7 +19,7 @@ constexpr std::array<stall_reason, 8> stall_reasons = {{
     {count::no_instruction_cycles, "no_instruction", "instructions to be fetched"},
     {count::math_throttle_cycles, "math_pipe_throttle", "a busy arithmetic pipe"},
     {count::memory_throttle_cycles, "mio_throttle, lg_throttle or tex_throttle",
-     "room in a queue of memory instructions"},
+     "room in a queue of memory, conversion or special-function instructions"},
     {count::sleeping_cycles, "sleeping", "a sleep to end"},
 }};
 

@@ -102,12 +102,9 @@ const hot_line* hottest_line(const kernel_profile& kernel, count of) {
   };
   const auto* top = first([of](const hot_line& hot) { return hot.of == of; });
   const auto* busiest = first([](const hot_line& hot) { return hot.of == count::instructions; });
-  if (top == nullptr || top->ideal) return top;
-  const auto place = kernel.has_counts() && busiest != nullptr
-                         ? source_line{busiest->file, busiest->line}
-                         : value_in(kernel.source.lines, quantity_kind::loop_size).value_or(source_line{});
+  if (top == nullptr || busiest == nullptr || top->ideal) return top;
   const auto* equal = first([&](const hot_line& hot) {
-    return hot.of == of && hot.file == place.file && hot.line == place.line && hot.actual > 0.8 * top->actual;
+    return hot.of == of && hot.file == busiest->file && hot.line == busiest->line && hot.actual > 0.8 * top->actual;
   });
   return equal != nullptr ? equal : top;
 }

@@ -194,6 +194,11 @@ heaviest_lines heaviest_lines_of(const function_code& code, const std::map<std::
   for (const auto& [key, weight] : weights) {
     if (auto& heaviest = found[key.first]; weight > heaviest.first) heaviest = {weight, key.second};
   }
+  // The compiler puts some of a loop's spills on its head, so among near equals the busiest line is best.
+  if (const auto spills = found.find(kind::local); spills != found.end()) {
+    const auto& busiest = found.at(kind::loop_size).second;
+    if (weights[{kind::local, busiest}] > 0.8 * spills->second.first) spills->second.second = busiest;
+  }
   return found;
 }
 
