@@ -28,9 +28,7 @@ class Gate:
         options = config.known_args_namespace
         given = options.cugate_baselines
         baselines = config.invocation_params.dir / given if given else self._home / "baselines"
-        if options.cugate and options.cugate_record:
-            raise pytest.UsageError("give --cugate or --cugate-record, not both")
-        if given and options.cugate and not baselines.is_dir():
+        if given and not options.cugate_record and not baselines.is_dir():
             raise pytest.UsageError(f"--cugate-baselines: {given} is not a folder")
         program = [sys.argv[0]] if is_pytest_script() else ["-m", "pytest"]
         flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
@@ -47,22 +45,16 @@ class Gate:
         self._collected.append(item)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
-        named = {
-            (self._config.invocation_params.dir / a.partition("::")[0]).resolve()
-            for a in self._config.args
-            if "::" in a
-        }
-        if (
-            isinstance(collector, pytest.File)
-            and collector.path.resolve() not in named
-            and not self._config.getoption("lf", False)
-        ):
+        if isinstance(collector, pytest.File) and not self._has_node_ids() and not self._config.getoption("lf", False):
             self._whole_files.add(collector.path.resolve())
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if hasattr(self._config, "workerinput"):  # of xdist
             items[:] = [item for item in items if not is_perf_test(item)]
+
+    def _has_node_ids(self) -> bool:
+        return any("::" in argument for argument in self._config.args)
 
     def _is_covered(self, name: str) -> bool:
         file = self._home / name.partition("::")[0]
@@ -100,11 +92,11 @@ class Gate:
         every = cases_among(dict.fromkeys([*self._collected, *items]))
         chosen = [case for case in every if case.item in selected]
         with _as_usage_error(), _interruptible():
-            if options.cugate:
+            if not options.cugate_record:
                 record_new = command_for(self._config, "--cugate-record --cugate-new")
                 done = self._suite.judge(chosen, every, self._is_covered, record_new)
             else:
-                by_name = bool(options.keyword) or any("::" in argument for argument in self._config.args)
+                by_name = bool(options.keyword) or self._has_node_ids()
                 write = (options.cugate_reason, options.cugate_add, options.cugate_force, options.cugate_new)
                 done = self._suite.record(chosen, by_name, options.cugate_runs, *write)
         del self._suite
