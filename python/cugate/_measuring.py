@@ -13,6 +13,9 @@ import pytest
 from cugate import _engine, _frameworks
 from cugate._fixture import Options, Value
 
+# As triton.testing.do_bench does. Reading leaves no dirty lines, and so gives times that are 3 us shorter on an H200.
+FLUSH = "memset"
+
 
 class NoGpu(pytest.skip.Exception):  # type: ignore[name-defined, misc, unused-ignore]
     """A skip that fails a strict run."""
@@ -43,6 +46,7 @@ def measure(how: str, on_gpu: bool, body: Callable[[], Value], options: Options)
         stack.enter_context(_undisturbed())
         if on_gpu:
             facts.versions, facts.pool_bytes = _frameworks.watch(body, reset)
+            given["flush"] = options.get("flush") or FLUSH
             given["stream"] = _frameworks.stream_to_time(options.get("stream"))
         _engine.measure(how, on_gpu, body, given, facts)
     return value

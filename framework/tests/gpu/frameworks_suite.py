@@ -4,6 +4,7 @@ import cupy
 import torch
 
 MIB = 1 << 20
+torch.cuda.init()  # which a tensor would do, and _sleep() does not
 
 
 def spin():

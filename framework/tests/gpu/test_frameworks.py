@@ -32,9 +32,9 @@ def test_work_on_another_stream_is_refused(results):
 
 
 def test_memory_is_what_the_body_asked_of_the_pool(results):
-    torch, cupy = (results[name]["runs"][0] for name in ("torch_memory", "cupy_memory"))
-    assert (torch["peak_memory_bytes"], torch["kept_memory_bytes"]) == ((3 << 20) + 4096, 4096)
-    assert (cupy["peak_memory_bytes"], cupy["kept_memory_bytes"]) == (5 << 20, 0)
+    torch, cupy = (results[name]["runs"][0]["quantities"] for name in ("torch_memory", "cupy_memory"))
+    assert (torch["peak_memory"], torch["kept_memory"]) == ((3 << 20) + 4096, 4096)
+    assert (cupy["peak_memory"], cupy["kept_memory"]) == (5 << 20, 0)
 
 
 @pytest.mark.parametrize("name", ["profiler", "then_no_profiler"])

@@ -1,7 +1,6 @@
 """100 Triton cases, for cugate and for triton.testing.do_bench. agreement.py says how to run them."""
 
 import json
-import os
 import time
 from pathlib import Path
 
@@ -29,7 +28,7 @@ def softmax_of(rows, width):
 
 @cases
 def test_cugate(perf, rows, width):
-    perf.cold(softmax_of(rows, width), flush=os.environ.get("FLUSH"))
+    perf.cold(softmax_of(rows, width))
 
 
 @cases

@@ -25,20 +25,25 @@ std::string text_or_empty(nb::handle text) {
   return characters != nullptr ? characters : "";
 }
 
-// Up to ours, which called the body.
+template <class Object>
+nb::object owned(Object* made) {
+  return nb::steal(reinterpret_cast<PyObject*>(made));
+}
+
+// Up to ours, which called the body. The attribute f_code would run audit hooks, and PyTorch's dependencies add one.
 std::vector<core::frame> users_frames(PyThreadState* thread) {
   std::vector<core::frame> frames;
-  for (auto at = nb::steal(reinterpret_cast<PyObject*>(PyThreadState_GetFrame(thread))); at.is_valid() && !at.is_none();
-       at = at.attr("f_back")) {
+  for (auto at = owned(PyThreadState_GetFrame(thread)); at.is_valid() && !at.is_none(); at = at.attr("f_back")) {
     const auto module = text_or_empty(PyDict_GetItemString(nb::object(at.attr("f_globals")).ptr(), "__name__"));
     const auto package = module.substr(0, module.find('.'));
     if (package == "cugate") break;
-    const nb::object code = at.attr("f_code");
+    auto* const frame = reinterpret_cast<PyFrameObject*>(at.ptr());
+    const auto code = owned(PyFrame_GetCode(frame));
     const auto file = text_or_empty(nb::object(code.attr("co_filename")));
     if (library_packages.count(package) != 0 || file.empty() || file.front() == '<') continue;
     const auto function = text_or_empty(nb::object(code.attr("co_name")));
-    const int line = PyFrame_GetLineNumber(reinterpret_cast<PyFrameObject*>(at.ptr()));
-    frames.push_back({function.empty() || function.front() == '<' ? "" : function, {file, std::max(line, 0)}});
+    frames.push_back({function.empty() || function.front() == '<' ? "" : function,
+                      {file, std::max(PyFrame_GetLineNumber(frame), 0)}});
   }
   return frames;
 }

@@ -67,6 +67,16 @@ detail::workload_spec spec_from(const nb::callable& body, const nb::dict& option
   spec.percentile = option<double>(options, "percentile");
   if (const auto own = option<nb::object>(options, "timer")) spec.timer = std::make_shared<python_timer>(*own);
   spec.method = choice<method>(options, "method", {"events", "graph_replay", "cupti", "wall_clock"});
+  if (spec.method == method::graph_replay) {
+    // The engine quotes what ended a capture, which would be the whole stack.
+    spec.body = [body](launch* /*on*/, stopwatch* /*watch*/) {
+      try {
+        body();
+      } catch (const nb::python_error& failure) {
+        throw error(nb::repr(failure.value()).c_str());
+      }
+    };
+  }
   spec.flush = choice<flush>(options, "flush", {"read", "memset"});
   if (const auto stream = option<std::uintptr_t>(options, "stream"))
     spec.stream = reinterpret_cast<CUstream_st*>(*stream);  // NOLINT(performance-no-int-to-ptr)
