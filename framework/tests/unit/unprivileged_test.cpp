@@ -1,5 +1,5 @@
-// The fixtures were recorded on H100s with hardware counters denied, from the tests of the same names in
-// gpu/unprivileged_mistakes.cu and an outside project.
+// The fixtures were recorded on H100s and an H200 with hardware counters denied, from the tests of the same names in
+// gpu/*mistakes.cu and an outside project. Those that come from two baselines have no lines.
 #include <gtest/gtest.h>
 
 #include <fstream>
@@ -51,6 +51,24 @@ constexpr expected_cause uncounted_mistakes[] = {
     {"LostUnrolling", "unrolling", 96},
     {"StepsInAStruct", "more_work", 113},
     {"VolatileWeights", "more_accesses", 124},
+    {"BankConflicts", "bank_conflicts", 33},
+    {"Divergence", "divergence", 84},
+    {"DoubleLiteral", "double_precision", 50},
+    {"Occupancy", "occupancy"},
+    {"OneOfTwoTransforms", "arguments"},
+    {"ThreePercentMoreWork", "more_work", 95},
+    {"Uncoalesced", "uncoalesced_access", 43},
+    {"Spill", "spills"},
+    {"BarrierInALoop", "barriers"},
+    {"MisalignedRows", "misaligned_access"},
+    {"NarrowedCopy", "narrowed_access"},
+    {"CacheCarveout", "attributes"},
+    {"CompareAndSwapLoop", "retry_loop"},
+    {"GenericSharedPointer", "generic_access"},
+    {"InstructionCache", "instruction_cache"},
+    {"LostRestrict", "read_only_loads"},
+    {"ShallowerPipeline", "pipeline"},
+    {"LostTiling", "not_found"},
 };
 
 TEST_F(Unprivileged, EachMistakeHasItsCauseAndNoOther) {

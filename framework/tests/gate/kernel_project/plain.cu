@@ -35,9 +35,9 @@ __global__ void __launch_bounds__(1024, MISTAKES ? 2 : 1) mix(float* data, int s
   float state[40];
 #pragma unroll
   for (int k = 0; k < 40; ++k) state[k] = data[k * 1024 + threadIdx.x];
-  for (int i = 0; i < steps; ++i) {  // spills
+  for (int i = 0; i < steps; ++i) {
 #pragma unroll
-    for (int k = 0; k < 40; ++k) state[k] = state[k] * 0.5f + state[(k + 7) % 40] * 0.25f;
+    for (int k = 0; k < 40; ++k) state[k] = state[k] * 0.5f + state[(k + 7) % 40] * 0.25f;  // spills
   }
   float sum = 0;
 #pragma unroll
