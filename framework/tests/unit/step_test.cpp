@@ -178,6 +178,13 @@ TEST(Ranges, KeepNumbersUnlessTheyCountCallsOrAreTooMany) {
   EXPECT_EQ(in_layers(96), (texts{"step # > layer # > attention > gemm", "step # > layer # > mlp > gemm"}));
 }
 
+TEST(Ranges, KeepNumbersThatArePartOfAName) {
+  const auto found = explained([](made_up_step& step, bool mistake) {
+    step.range("gpt2", [&] { layers(step, 96, [mistake](int) { return mistake ? 90 : 50; }); });
+  });
+  EXPECT_EQ(place_of(found), "gpt2 > layer # > mlp > gemm");
+}
+
 TEST(Ranges, OfTheBodyComeBeforeThoseOfAnotherThreadAndOfACapture) {
   const auto titles = titles_of([](made_up_step& step) {
     step.range("backward", [&] {
@@ -422,6 +429,12 @@ TEST(Collector, GivesABenchmarksLoopTheSameAccount) {
   const auto& code = seen.costs->back();
   EXPECT_EQ(path_of(code.range, code.name) + " in " + code.file, "input > tokenise in /my src/input.cpp");
   EXPECT_NEAR(code.idle_us, 200, 0.1);
+
+  auto before = result_of(ten_around(310));
+  auto now = result_of(ten_around(710));
+  before.profile = now.profile = seen;
+  now.profile->costs->back().time_us = now.profile->costs->back().idle_us = 600;
+  EXPECT_EQ(judge_against(now, suite_from(before), {}).verdict.causes.at(0).line, 7);
 }
 
 TEST(Spans, NestAndStartWithTheCall) {

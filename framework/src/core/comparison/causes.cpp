@@ -26,7 +26,7 @@ std::optional<quantity_change> change_in(const judged& item, quantity_kind kind)
 
 // Of other harnesses, only nvbench has a blocking kernel, and not for a body that waits.
 bool includes_host(const description& measured) {
-  if (!measured.is_imported()) return waits_for_host(measured);
+  if (!measured.is_imported() && measured.setup.method && measured.setup.cache) return waits_for_host(measured);
   return measured.setup.harness != harness::nvbench || value_in(measured.profile->calls, "synchronisations") > 0.0;
 }
 

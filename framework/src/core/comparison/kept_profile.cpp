@@ -12,7 +12,7 @@
 namespace cugate::core {
 namespace {
 
-// A kernel's whole line takes up to 900 bytes, a brief one 100, a cost 150 and the runs of a quantity 130 for each
+// A kernel's whole line takes up to 1,300 bytes, a brief one 100, a cost 150 and the runs of a quantity 130 for each
 // card.
 constexpr std::size_t most_whole_kernels = 32;
 constexpr std::size_t fewest_whole_kernels = 6;
@@ -21,9 +21,11 @@ constexpr std::size_t most_costs = 32;
 constexpr std::size_t most_callers = 16;
 
 std::size_t whole_kernels_among(std::size_t entries) {
-  const auto room = (most_kernel_entries - std::min(entries, most_kernel_entries)) / 8;
-  return std::clamp(room, fewest_whole_kernels, most_whole_kernels);
+  if (entries <= most_whole_kernels) return most_whole_kernels;
+  return std::max((most_kernel_entries - std::min(entries, most_kernel_entries)) / 12, fewest_whole_kernels);
 }
+
+bool is_transfer(const cost& spent) { return spent.kind == part_kind::copy || spent.kind == part_kind::memset; }
 
 template <class Item, class Time>
 std::vector<Item*> longest_first(std::vector<Item>& items, Time time) {
@@ -81,9 +83,13 @@ void shorten_kernels(std::vector<kernel_profile>& kernels) {
 
 // What is made in the most ranges loses them first, and then the shortest functions lose their names.
 void shorten_costs(std::vector<cost>& costs) {
+  if (static_cast<std::size_t>(std::count_if(costs.begin(), costs.end(), is_transfer)) > most_costs) {
+    for (auto& spent : costs) spent.range = is_transfer(spent) ? "" : spent.range;
+    costs = merged(costs);
+  }
   while (costs.size() > most_costs) {
     std::map<std::pair<part_kind, std::string>, std::size_t> ranges;
-    for (const auto& spent : costs) ranges[{spent.kind, spent.name}] += spent.range.empty() ? 0 : 1;
+    for (const auto& spent : costs) ranges[{spent.kind, spent.name}] += spent.range.empty() || is_transfer(spent) ? 0 : 1;
     const auto most =
         *std::max_element(ranges.begin(), ranges.end(), [](auto& a, auto& b) { return a.second < b.second; });
     if (most.second <= 1) break;
@@ -171,14 +177,19 @@ std::map<quantity, double> times_in_profile(const baseline_entry& entry) {
     for (; !range.empty(); range = parent_of(range)) times[{quantity_kind::range_time, range}] += us;
   };
   // Where ranges were merged, their sums are short.
-  const bool has_all_ranges =
-      seen.kernels.size() < most_kernel_entries - most_whole_kernels && seen.costs->size() < most_costs;
+  double transfers = 0;
+  bool has_transfers_in_ranges = false;
+  for (const auto& spent : *seen.costs) {
+    transfers += is_transfer(spent) ? spent.calls : 0;
+    has_transfers_in_ranges |= is_transfer(spent) && !spent.range.empty();
+  }
+  const bool has_all_ranges = seen.kernels.size() < 2 * most_kernel_entries / 3 && (has_transfers_in_ranges || transfers <= most_costs);
   for (const auto& kernel : seen.kernels) {
     times[{quantity_kind::kernel_time, kernel.name}] += kernel.time_us;
     if (has_all_ranges) add_to_ranges(kernel.range, kernel.time_us);
   }
   for (const auto& spent : *seen.costs) {
-    if (has_all_ranges && (spent.kind == part_kind::copy || spent.kind == part_kind::memset))
+    if (has_all_ranges && is_transfer(spent))
       add_to_ranges(spent.range, spent.time_us);
   }
   return times;

@@ -57,15 +57,17 @@ std::optional<suspect> holder_of(const std::vector<account_entry>& account, doub
   std::map<std::string, suspect> ranges;
   std::map<std::string, suspect> of_kinds;
   for (const auto& row : account) {
-    const auto add_to = [&row](std::map<std::string, suspect>& sums, const std::string& title) {
-      auto& sum = sums.try_emplace(title, suspect{title}).first->second;
+    const auto add_to = [&row](std::map<std::string, suspect>& sums, const std::string& key, const std::string& title) {
+      auto& sum = sums.try_emplace(key, suspect{title}).first->second;
+      sum.title = pattern_of(sum.title, title);
       sum.before_us += row.before_us;
       sum.now_us += row.now_us;
     };
-    add_to(of_kinds, kinds.at(static_cast<std::size_t>(row.kind)));
+    const char* kind = kinds.at(static_cast<std::size_t>(row.kind));
+    add_to(of_kinds, kind, kind);
     for (auto range = row.range; !range.empty(); range = parent_of(range)) {
-      add_to(ranges, range);
-      if (const auto plain = without_numbers(range); plain != range) add_to(ranges, plain);
+      add_to(ranges, range, range);
+      if (const auto plain = without_numbers(range); plain != range) add_to(ranges, plain, range);
     }
   }
   for (const auto* sums : {&ranges, &of_kinds}) {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/model/account.hpp"
+#include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
@@ -17,6 +18,8 @@ constexpr std::size_t most_added_entries = 64;
 
 using sections_of_thread = std::map<double, std::string>;
 using range_namer = std::function<std::string(const std::string&)>;
+
+std::vector<std::string> names_in(const std::string& range) { return split(replace_all(range, range_separator, "\n"), '\n'); }
 
 sections_of_thread sections_of(std::vector<const nvtx_range*> ranges, const range_namer& rename) {
   // Of two that start at once, the longer is the outer.
@@ -52,7 +55,7 @@ void assign_to_host(traced_call& call, const range_namer& rename) {
 }
 
 // For each record. CUPTI's step for a graph's node may be that of any launch, and then only what all share is known.
-std::vector<std::string> ranges_of_records(const traced_call& call, bool keeps_numbers) {
+std::vector<std::string> ranges_of_records(const traced_call& call, const range_namer& rename) {
   std::unordered_map<std::int64_t, const driver_call*> by_step;
   const driver_call* first_graph = nullptr;
   std::string of_all_graphs;
@@ -68,7 +71,8 @@ std::vector<std::string> ranges_of_records(const traced_call& call, bool keeps_n
     const auto found = by_step.find(record.step);
     const bool is_known = found != by_step.end() && (record.graph_node == 0 || found->second->launches_graph());
     const auto& queued_in = is_known ? found->second->range : of_all_graphs;
-    const auto captured_in = keeps_numbers ? record.range : without_numbers(record.range);
+    std::string captured_in;
+    for (const auto& name : names_in(record.range)) captured_in = path_of(captured_in, rename(name));
     ranges.push_back(is_within(captured_in, queued_in) ? captured_in : path_of(queued_in, captured_in));
   }
   return ranges;
@@ -87,8 +91,23 @@ std::set<std::string> varying_names(const std::vector<traced_call>& calls) {
   return varying;
 }
 
-bool has_too_many_entries(const traced_call& call) {
-  const auto ranges = ranges_of_records(call, true);
+// Likewise: those of which a call has a series, unlike "fc1" and "fc2".
+std::set<std::string> counted_names(const traced_call& call) {
+  constexpr std::size_t shortest_series = 4;
+  std::map<std::string, std::set<std::string>> series;
+  for (const auto& range : call.ranges) series[without_numbers(range.name)].insert(range.name);
+  for (const auto& record : call.records) {
+    for (const auto& name : names_in(record.range)) series[without_numbers(name)].insert(name);
+  }
+  std::set<std::string> counted;
+  for (const auto& [plain, names] : series) {
+    if (names.size() >= shortest_series) counted.insert(plain);
+  }
+  return counted;
+}
+
+bool has_too_many_entries(const traced_call& call, const range_namer& rename) {
+  const auto ranges = ranges_of_records(call, rename);
   std::set<std::string_view> names;
   std::set<std::pair<std::string_view, std::string_view>> entries;
   for (std::size_t i = 0; i < ranges.size(); ++i) {
@@ -102,17 +121,16 @@ bool has_too_many_entries(const traced_call& call) {
 
 void assign_ranges(std::vector<traced_call>& calls) {
   if (calls.empty()) return;
-  const auto varying = varying_names(calls);
-  bool keeps_numbers = true;
+  auto folded = varying_names(calls);
   const auto rename = [&](const std::string& name) {
     auto plain = without_numbers(name);
-    return keeps_numbers && varying.count(plain) == 0 ? name : plain;
+    return folded.count(plain) == 0 ? name : plain;
   };
   assign_to_host(calls.back(), rename);
-  keeps_numbers = !has_too_many_entries(calls.back());
+  if (has_too_many_entries(calls.back(), rename)) folded.merge(counted_names(calls.back()));
   for (auto& call : calls) {
     assign_to_host(call, rename);
-    auto ranges = ranges_of_records(call, keeps_numbers && varying.empty());
+    auto ranges = ranges_of_records(call, rename);
     for (std::size_t i = 0; i < ranges.size(); ++i) call.records[i].range = std::move(ranges[i]);
   }
 }
@@ -133,6 +151,15 @@ std::string without_numbers(const std::string& range) {
     at = std::max(end, at + 1);
   }
   return plain;
+}
+
+std::string pattern_of(const std::string& range, const std::string& other) {
+  const auto own = names_in(range);
+  const auto others = names_in(other);
+  std::string pattern;
+  for (std::size_t i = 0; i < own.size(); ++i)
+    pattern = path_of(pattern, i < others.size() && own[i] == others[i] ? own[i] : without_numbers(own[i]));
+  return pattern;
 }
 
 std::map<std::string, std::vector<double>> range_times(const std::vector<traced_call>& calls) {

@@ -58,16 +58,23 @@ account_rows grown_rows(account_rows rows) {
 
 std::string title_within(const account_rows& rows, const std::string& name) {
   std::set<std::string> exact;
-  std::vector<std::string> ranges;
+  std::vector<std::string> ranges;  // a long series is one
+  for (const auto* row : rows) exact.insert(row->range);
   for (const auto* row : rows) {
-    exact.insert(row->range);
-    const auto range = row->range.empty() ? "no range" : without_numbers(row->range);
-    if (std::count(ranges.begin(), ranges.end(), range) == 0) ranges.push_back(range);
+    const auto is_alike = [&](const std::string& range) {
+      return exact.size() > 3 ? without_numbers(range) == without_numbers(row->range) : range == row->range;
+    };
+    const auto alike = std::find_if(ranges.begin(), ranges.end(), is_alike);
+    if (alike != ranges.end()) *alike = pattern_of(*alike, row->range);
+    if (alike == ranges.end()) ranges.push_back(row->range);
   }
-  if (exact.size() == 1) return path_of(*exact.begin(), name);
-  if (ranges.size() == 1 && exact.size() > 3) return path_of(ranges.front(), name);
-  return formatted("{}, within {}", name,
-                   list_text(exact.size() > 3 ? ranges : std::vector(exact.rbegin(), exact.rend())));
+  if (ranges.size() == 1) return path_of(ranges.front(), name);
+  // What they all begin with is said once.
+  auto outer = ranges.front();
+  for (const auto& range : ranges) outer = common_range(outer, range);
+  for (auto& range : ranges)
+    range = range == outer ? "no further range" : range.substr(outer.empty() ? 0 : outer.size() + range_separator.size());
+  return formatted("{}, within {}", path_of(outer, name), list_text(ranges));
 }
 
 suspect kernel_suspect(const account_rows& rows, const compared_calls& both) {

@@ -51,7 +51,8 @@ std::string short_function(const std::string& function) {
     return text.substr(start, end - start);
   }
   for (const char c : text) {
-    if (depth == 0 && c == '(') break;
+    const bool is_operator = name.size() >= 8 && name.compare(name.size() - 8, 8, "operator") == 0;
+    if (depth == 0 && (c == '(' || (is_operator && contains(" <>-", std::string(1, c))))) break;
     if (c == '<') ++depth;
     if (depth == 0) name = c == ' ' ? "" : name + c;
     if (c == '>') --depth;
@@ -64,7 +65,7 @@ bool is_runtime(const std::string& function) {
   const bool is_api = function.size() > 4 && starts_with(function, "cuda") &&
                       std::isupper(static_cast<unsigned char>(function[4])) != 0;
   return is_api || starts_with(function, "libcudart") || starts_with(function, "__cuda") ||
-         contains(function, "__device_stub");
+         starts_with(function, "nvtxRange") || starts_with(function, "nvtxDomain") || contains(function, "__device_stub");
 }
 
 code_owner owner_of(const frame& one) {
