@@ -89,7 +89,8 @@ void shorten_costs(std::vector<cost>& costs) {
   }
   while (costs.size() > most_costs) {
     std::map<std::pair<part_kind, std::string>, std::size_t> ranges;
-    for (const auto& spent : costs) ranges[{spent.kind, spent.name}] += spent.range.empty() || is_transfer(spent) ? 0 : 1;
+    for (const auto& spent : costs)
+      ranges[{spent.kind, spent.name}] += spent.range.empty() || is_transfer(spent) ? 0 : 1;
     const auto most =
         *std::max_element(ranges.begin(), ranges.end(), [](auto& a, auto& b) { return a.second < b.second; });
     if (most.second <= 1) break;
@@ -183,14 +184,14 @@ std::map<quantity, double> times_in_profile(const baseline_entry& entry) {
     transfers += is_transfer(spent) ? spent.calls : 0;
     has_transfers_in_ranges |= is_transfer(spent) && !spent.range.empty();
   }
-  const bool has_all_ranges = seen.kernels.size() < 2 * most_kernel_entries / 3 && (has_transfers_in_ranges || transfers <= most_costs);
+  const bool has_all_ranges =
+      seen.kernels.size() < 2 * most_kernel_entries / 3 && (has_transfers_in_ranges || transfers <= most_costs);
   for (const auto& kernel : seen.kernels) {
     times[{quantity_kind::kernel_time, kernel.name}] += kernel.time_us;
     if (has_all_ranges) add_to_ranges(kernel.range, kernel.time_us);
   }
   for (const auto& spent : *seen.costs) {
-    if (has_all_ranges && is_transfer(spent))
-      add_to_ranges(spent.range, spent.time_us);
+    if (has_all_ranges && is_transfer(spent)) add_to_ranges(spent.range, spent.time_us);
   }
   return times;
 }

@@ -19,7 +19,9 @@ constexpr std::size_t most_added_entries = 64;
 using sections_of_thread = std::map<double, std::string>;
 using range_namer = std::function<std::string(const std::string&)>;
 
-std::vector<std::string> names_in(const std::string& range) { return split(replace_all(range, range_separator, "\n"), '\n'); }
+std::vector<std::string> names_in(const std::string& range) {
+  return split(replace_all(range, range_separator, "\n"), '\n');
+}
 
 sections_of_thread sections_of(std::vector<const nvtx_range*> ranges, const range_namer& rename) {
   // Of two that start at once, the longer is the outer.

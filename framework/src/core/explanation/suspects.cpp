@@ -73,7 +73,8 @@ std::string title_within(const account_rows& rows, const std::string& name) {
   auto outer = ranges.front();
   for (const auto& range : ranges) outer = common_range(outer, range);
   for (auto& range : ranges)
-    range = range == outer ? "no further range" : range.substr(outer.empty() ? 0 : outer.size() + range_separator.size());
+    range =
+        range == outer ? "no further range" : range.substr(outer.empty() ? 0 : outer.size() + range_separator.size());
   return formatted("{}, within {}", path_of(outer, name), list_text(ranges));
 }
 

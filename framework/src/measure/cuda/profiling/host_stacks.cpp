@@ -65,7 +65,8 @@ bool is_runtime(const std::string& function) {
   const bool is_api = function.size() > 4 && starts_with(function, "cuda") &&
                       std::isupper(static_cast<unsigned char>(function[4])) != 0;
   return is_api || starts_with(function, "libcudart") || starts_with(function, "__cuda") ||
-         starts_with(function, "nvtxRange") || starts_with(function, "nvtxDomain") || contains(function, "__device_stub");
+         starts_with(function, "nvtxRange") || starts_with(function, "nvtxDomain") ||
+         contains(function, "__device_stub");
 }
 
 code_owner owner_of(const frame& one) {
