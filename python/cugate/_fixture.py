@@ -45,6 +45,7 @@ class Options(TypedDict, total=False):
     advisory: str
     each_kernel: bool
     each_range: bool
+    counter: dict[str, float | tuple[float, Literal["lower_is_better", "higher_is_better"], str]]
     label: str
 
 

@@ -112,14 +112,10 @@ def test_baselines_follow_values_and_a_strict_run_misses_none(suite):
     }
 
 
-def test_a_deleted_test_alone_fails_a_strict_run(suite):
+def test_under_xdist_too_a_deleted_test_alone_fails_a_strict_run(suite):
     suite.write(SUITE.replace("def test_sort", "def renamed"))
-    assert "FAILED cugate::summary" in suite("pytest --cugate", status=1, CI="true")
-
-
-def test_under_xdist_the_perf_tests_run_once(suite):
-    assert "4 passed" in suite("pytest -p xdist --cugate -n 1", CI="true")
-    assert set(suite.kinds().values()) == {"pass"}
+    output = suite("pytest -p xdist --cugate -n 1", status=1, CI="true")
+    assert "FAILED cugate::summary" in output and "1 failed, 3 passed" in output
 
 
 def test_each_mishap_fails_its_test_alone(suite):
@@ -138,11 +134,13 @@ def test_each_mishap_fails_its_test_alone(suite):
         def test_sort(perf):
             assert not torch.backends.cuda.matmul.allow_tf32
             take(perf, 100)
+        def test_counts(perf):
+            take(perf, 100, label="own", tolerance=7, counter={"steps": (3, "lower_is_better", "")})
         def test_needs_a_gpu(perf):
             perf.cold(list)
     """)
     output = suite("pytest --cugate", status=1, CUDA_VISIBLE_DEVICES="", CI="true")
-    assert "5 failed, 2 passed" in output
+    assert "6 failed, 2 passed" in output
     assert 'test_it.py", line 7 in test_crashes' in output
     for name, why in {
         "test_raises": "test_it.py:5: ZeroDivisionError",
@@ -153,6 +151,7 @@ def test_each_mishap_fails_its_test_alone(suite):
     }.items():
         assert why in suite.verdicts()[name]["reason"]
     assert suite.kinds()["test_sort"] == "pass"
+    assert "test_counts/own/steps has no baseline" in output
 
 
 def test_ab_compares_two_revisions_of_a_suite(suite, tmp_path_factory):

@@ -18,6 +18,7 @@ namespace {
 
 using core::formatted;
 using seconds = std::chrono::duration<double>;
+using counters = std::map<std::string, std::variant<double, std::tuple<double, std::string, std::string>>>;
 
 template <class Value>
 std::optional<Value> option(const nb::dict& options, const char* name) {
@@ -92,6 +93,17 @@ detail::series_handle judged_as(detail::series_handle taken, const nb::dict& opt
   if (const auto why = option<std::string>(options, "advisory")) taken = with_advisory(taken, *why);
   if (option<bool>(options, "each_kernel") == true) taken = with_each_kernel(taken);
   if (option<bool>(options, "each_range") == true) taken = with_each_range(taken);
+  for (const auto& [name, given] : option<counters>(options, "counter").value_or(counters{})) {
+    if (const auto* note = std::get_if<double>(&given)) {
+      taken = with_counter(taken, name, *note);
+      continue;
+    }
+    const auto& [value, better, unit] = std::get<1>(given);
+    if (better != "lower_is_better" && better != "higher_is_better")
+      throw error(formatted("the counter '{}' is '{}'; use lower_is_better or higher_is_better", name, better));
+    taken =
+        with_gated_counter(taken, name, value, better == "lower_is_better" ? lower_is_better : higher_is_better, unit);
+  }
   if (const auto label = option<std::string>(options, "label")) taken = with_label(taken, *label, names_cache);
   return taken;
 }
