@@ -20,6 +20,7 @@
 namespace cugate::core {
 namespace {
 
+constexpr double finest_kernel_us = 0.1;
 constexpr std::size_t fewest_calls = 3;
 constexpr std::size_t most_calls = 24;
 constexpr std::chrono::milliseconds time_for_calls(4);
@@ -147,13 +148,12 @@ std::vector<traced_call> whole_calls(std::vector<traced_call>& all, std::size_t 
 
 // The time of a lone kernel or copy is the body's, which events have measured.
 bool tells_enough(std::vector<traced_call> calls) {
-  static constexpr double resolution_us = 0.1;
   calls = whole_calls(calls, 1, calls.size());
   if (calls.empty() || calls.back().records.size() <= 1) return true;
   if (calls.size() <= fewest_calls) return false;
   const auto times = kernel_times(calls);
   return std::all_of(times.begin(), times.end(),
-                     [](const auto& kernel) { return is_precise(kernel.second, resolution_us); });
+                     [](const auto& kernel) { return is_precise(kernel.second, finest_kernel_us); });
 }
 
 void make_plain_calls(tracer& traced, bool decides) {
