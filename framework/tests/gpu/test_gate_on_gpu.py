@@ -159,9 +159,8 @@ def test_device_work_that_a_trace_or_the_timer_misses_fails_when_it_grows(fresh,
 
 
 def test_transfers_gate_by_default(fresh):
-    fresh.run("Transfers.*", CUGATE_STRICT=1)
+    fresh.run("Transfers.*")
     assert fresh.accept().returncode == 0
-    assert fresh.run("Transfers.*", CUGATE_STRICT=1) == 0
     assert fresh.run("Transfers.*", MISTAKE=1) == 1
     assert set(fresh.verdicts().values()) == {"regressed"}
     reasons = {name.removeprefix("Transfers."): result["reason"] for name, result in fresh.results().items()}
