@@ -149,7 +149,8 @@ class job_runner {
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       for (const auto& spec : jobs_[i].specs) {
         gpu_body body(timed_by_events(spec), contexts_[i]);
-        const auto collecting = gpu_.make_collector(body, waits_for_host_ || given_.is_diagnosing());
+        const bool is_thorough = given_.is_diagnosing() && given_.purpose != purpose::trace;
+        const auto collecting = gpu_.make_collector(body, waits_for_host_ || is_thorough);
         seen->of_phases = core::inspect(*collecting, spec, given_.purpose, seen->described);
         if (given_.times_are_the_purpose() && !given_.tool_is_attached) read_bus(*seen, gpu_, contexts_[i].host);
         ++seen;
