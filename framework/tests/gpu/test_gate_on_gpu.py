@@ -167,7 +167,8 @@ def test_transfers_gate_by_default(fresh):
     assert "went from pinned memory to pageable" in reasons["Upload/cold"]
     assert "it prefetches 0 B" in reasons["Prefetch/cold"]
     assert "overlap saves 0%" in reasons["Overlap/cold"]
-    assert reasons["KernelAfterAnUpload/cold"].startswith("compute time")
+    judged = fresh.results()["Transfers.KernelAfterAnUpload/cold"]["quantities"]
+    assert {each["kind"]: each["verdict"] for each in judged}["compute_time"] == "regressed"
 
 
 @pytest.mark.parametrize("body", ["UsesUpItsInput", "AllocatesAndUsesUpItsInput"])

@@ -203,7 +203,8 @@ class measurement_comparison {
         numbers.kind == outcome::inconclusive
             ? numbers.doubt == doubt::host
             : numbers.kind == outcome::regressed && (numbers.of == awaited_ || bus_parts_.count(numbers.of) != 0);
-    return is_about_host ? host_.reason_for(numbers, bus_part_of(numbers.of)) : reason_for(numbers);
+    return is_about_host && settled_by_.count(numbers.of) == 0 ? host_.reason_for(numbers, bus_part_of(numbers.of))
+                                                               : reason_for(numbers);
   }
 
   void combine() {
