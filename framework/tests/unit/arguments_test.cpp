@@ -142,7 +142,7 @@ judged judged_with(const profile& now) {
 
 TEST(Witness, AnArgumentThatAsksForMoreMakesASmallStepRed) {
   const step_parameters more{buffer_address, 1'075'200};  // by 2.5%
-  for (const double us : {101.8, 102.5, 103.2}) {
+  for (const double us : {101.6, 102.5, 103.2}) {
     const auto decided = judged_with(build_with(more, us)).verdict;
     ASSERT_EQ(decided.kind, outcome::regressed) << us;
     EXPECT_EQ(decided.causes.at(0).kind, "more_work");

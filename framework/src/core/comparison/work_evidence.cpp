@@ -31,11 +31,16 @@ bool has_arguments(const profile& seen) {
   return known_us > 0.9 * all_us;
 }
 
-// Where the time is within reach of what the added work would cost, that is a second estimate, and the same on any
-// card.
+// Whether the time is within reach of what the added work would cost. A card can lie twice the margin out.
+bool time_follows(const comparison& numbers, const work_difference& work) {
+  const double reach = numbers.high + (numbers.on_new_card ? numbers.high - numbers.change : 0);
+  return work.change == work_change::more && numbers.low > 0 && work.added_us / numbers.reference <= reach;
+}
+
+// That cost is then a second estimate, and the same on any card.
 double change_by_both(const comparison& numbers, const work_difference& work) {
-  const double by_work = work.added_us / numbers.reference;
-  return by_work <= numbers.high ? std::max(numbers.change, (numbers.change + by_work) / 2) : numbers.change;
+  const double mean = (numbers.change + work.added_us / numbers.reference) / 2;
+  return time_follows(numbers, work) ? std::max(numbers.change, mean) : numbers.change;
 }
 
 // Only the difference between cards keeps it from a pass, and no further run would narrow that.
@@ -62,7 +67,7 @@ std::optional<std::string> settle_by_work(comparison& numbers, const profile& be
     return "an odd card could explain the time, but the body's kernels, arguments or calls changed too";
   }
   if (work.change != work_change::same) {
-    if (work.change == work_change::unknown || !takes_the_same_time(numbers)) return std::nullopt;
+    if (work.change == work_change::unknown || time_follows(numbers, work) || !takes_the_same_time(numbers)) return std::nullopt;
     numbers.kind = outcome::pass;
     return "the body changed, and takes the same time as far as two cards can show";
   }

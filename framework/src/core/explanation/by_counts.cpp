@@ -10,6 +10,7 @@ namespace {
 
 // Requests that each use less of their sectors, as opposed to wider ones or larger elements.
 bool wastes_sectors(const compared_kernels& k) {
+  if (by_code::retry_loop(k)) return false;  // it first loads what it will swap
   if (!k.grew_by(count::global_sectors, 0.005) || k.factor(count::global_sectors, count::global_requests) < 1.08)
     return false;
   if (k.now.counts.count(count::excess_sectors) != 0)
