@@ -1,5 +1,5 @@
-// The fixtures were recorded on H100s and an H200 with hardware counters denied, from the tests of the same names in
-// gpu/*mistakes.cu and an outside project. Those that come from two baselines have no lines.
+// The fixtures were recorded on H100s, from the tests of the same names in gpu/*mistakes.cu and an outside project. All
+// but one are without hardware counts, and those that come from two baselines have no lines.
 #include <gtest/gtest.h>
 
 #include <fstream>
@@ -58,16 +58,17 @@ constexpr expected_cause uncounted_mistakes[] = {
     {"OneOfTwoTransforms", "arguments"},
     {"ThreePercentMoreWork", "more_work", 95},
     {"Uncoalesced", "uncoalesced_access", 43},
-    {"Spill", "spills"},
+    {"Spill", "spills", 69},
     {"BarrierInALoop", "barriers"},
     {"MisalignedRows", "misaligned_access"},
+    {"MatrixStoreConflicts", "bank_conflicts", 105},
     {"NarrowedCopy", "narrowed_access"},
     {"CacheCarveout", "attributes"},
-    {"CompareAndSwapLoop", "retry_loop"},
-    {"GenericSharedPointer", "generic_access"},
-    {"InstructionCache", "instruction_cache"},
-    {"LostRestrict", "read_only_loads"},
-    {"ShallowerPipeline", "pipeline"},
+    {"CompareAndSwapLoop", "retry_loop", 44},
+    {"GenericSharedPointer", "generic_access", 61},
+    {"InstructionCache", "instruction_cache", 71},
+    {"LostRestrict", "read_only_loads", 33},
+    {"ShallowerPipeline", "pipeline", 123},
     {"LostTiling", "not_found"},
 };
 
@@ -79,6 +80,12 @@ TEST_F(Unprivileged, EachMistakeHasItsCauseAndNoOther) {
     EXPECT_EQ(causes[0].kind, made.kind) << made.name;
     EXPECT_EQ(causes[0].line, made.line) << made.name;
   }
+}
+
+TEST_F(Unprivileged, CountsAddOnlyTheStallsToARetryLoop) {
+  const auto causes = recorded_.at("CountedCompareAndSwapLoop").causes();
+  ASSERT_EQ(causes.size(), 2U);
+  EXPECT_EQ(causes[0].kind + ' ' + causes[1].kind, "retry_loop stalls");
 }
 
 TEST_F(Unprivileged, ALibrarysKernelsAreReadToo) {

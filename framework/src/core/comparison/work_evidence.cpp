@@ -67,7 +67,8 @@ std::optional<std::string> settle_by_work(comparison& numbers, const profile& be
     return "an odd card could explain the time, but the body's kernels, arguments or calls changed too";
   }
   if (work.change != work_change::same) {
-    if (work.change == work_change::unknown || time_follows(numbers, work) || !takes_the_same_time(numbers)) return std::nullopt;
+    if (work.change == work_change::unknown || time_follows(numbers, work) || !takes_the_same_time(numbers))
+      return std::nullopt;
     numbers.kind = outcome::pass;
     return "the body changed, and takes the same time as far as two cards can show";
   }

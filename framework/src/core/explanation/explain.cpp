@@ -155,7 +155,9 @@ explanation explain(const profile& before, const profile& now, const timing_chan
   auto found = explain_time(both);
   // Larger allocations take longer, with the same kernels and calls.
   const auto& first = found.causes.front().kind;
-  const bool is_same_work = first == "same_work" || (first == "not_found" && compare_work(before, now) == work_change::same) || (first == "launch_bound" && !both.makes_more("launches"));
+  const bool is_same_work = first == "same_work" ||
+                            (first == "not_found" && compare_work(before, now) == work_change::same) ||
+                            (first == "launch_bound" && !both.makes_more("launches"));
   if (!of_memory.empty() && is_same_work) found.causes.erase(found.causes.begin());
   const bool is_explained = !found.causes.empty() && found.causes.front().kind != "not_found";
   found.causes.insert(is_explained ? found.causes.end() : found.causes.begin(), of_memory.begin(), of_memory.end());
