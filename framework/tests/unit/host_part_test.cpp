@@ -18,6 +18,7 @@ struct host_step {
   double load = 0;
   double spread = 0.025;
   bool synchronises = true;
+  double waits = 1;
   timing method = timing::events;
   bool has_references = true;  // as those of older releases have not
   bool has_cupti = true;
@@ -26,7 +27,7 @@ struct host_step {
     auto made = result_of({});
     made.setup.method = method;
     made.software.synchronises = synchronises;
-    made.profile = {{{"work", 1, device_us}}, {{"launches", 1}}, timeline{}};
+    made.profile = {{{"work", 1, device_us}}, {{"launches", 1}, {"synchronisations", waits}}, timeline{}};
     for (std::size_t i = 0; i < runs; ++i) {
       const double noise = ten_around(1, spread)[(4 + i * 7) % 10];
       const double code_us = (computing_us * slowness * unseen_slowness + spinning_us) * noise;
@@ -68,6 +69,23 @@ class HostPart : public testing::Test {
   host_step now;
   evidence source = evidence::live;
 };
+
+// A new host may take twice as long in the driver, which would hide either change.
+TEST_F(HostPart, InAStepOfManyLaunchesTheTraceTellsTheCodeFromTheHost) {
+  before.driver_us = now.driver_us = 3000;
+  now.driver_us = 4500;
+  EXPECT_TRUE(is_left_open());
+  now.waits = 200;
+  EXPECT_EQ(kind(), outcome::regressed);
+  now.load = 1;
+  EXPECT_EQ(kind(), outcome::inconclusive);
+
+  now = before;
+  now.computing_us = 1400;
+  EXPECT_TRUE(is_left_open());
+  now.computing_us = 2500;
+  EXPECT_EQ(kind(), outcome::regressed);
+}
 
 TEST_F(HostPart, UnchangedCodePassesAtItsFirstRun) {
   for (const char* card : {"a", "new"}) {

@@ -25,6 +25,8 @@ constexpr double wake_up_us = 10;
 // From about half of the cores on, threads begin to share them, and all share the memory.
 constexpr double busy_load = 0.4;
 using assumed::busy_factor;
+// The trace of an unchanged training step gave its own code up to this much more than the references did.
+constexpr double traced_code_error = 1.5;
 // Fewer cannot set a disturbed one aside.
 constexpr std::size_t runs_to_give_up = 3;
 
@@ -210,6 +212,24 @@ comparison host_comparison::compare_gaps(const estimate& found, const resolved_t
   return with_allowance(found, {},
                         allowed.share + (growth * gaps_us + wake_up_us + bus.error_us + bus.growth_us) /
                                             found.scale.value(found.reference));
+}
+
+std::optional<std::string> host_comparison::why_not_the_host(const comparison& numbers, bool synchronises_more) const {
+  if (numbers.kind != outcome::inconclusive || numbers.low <= numbers.tolerance || numbers.runs < runs_to_give_up ||
+      change_.is_busy || !change_.references) {
+    return std::nullopt;
+  }
+  if (synchronises_more && numbers.low > change_.references->most - 1)
+    return "time alone would be in doubt, but the body also synchronises more often";
+  const auto code_before = recorded(quantity_kind::host_code_time);
+  const auto code_now = median_of(now_, quantity_kind::host_code_time);
+  const auto host_before = recorded(quantity_kind::host_time);
+  const auto host_now = median_of(now_, quantity_kind::host_time);
+  if (!code_before || !code_now || !host_before || !host_now) return std::nullopt;
+  const double explained_us = *code_before * slowest_factors(change_).code;
+  if (*code_now < traced_code_error * explained_us || *code_now - explained_us < (*host_now - *host_before) / 2)
+    return std::nullopt;
+  return "time alone would be in doubt, but the body's own code has grown by more than the host explains";
 }
 
 std::string host_comparison::reason_for(const comparison& numbers, const bus_part& bus) const {

@@ -61,6 +61,9 @@ class host_comparison {
   comparison compare_gaps(const estimate& found, const resolved_tolerance& allowed, double gaps_us,
                           const bus_part& bus) const;
 
+  /// For such a time that is clearly slower and still in doubt: what the trace shows that no host does, if anything.
+  std::optional<std::string> why_not_the_host(const comparison& numbers, bool synchronises_more) const;
+
   /// For a comparison of these that is `regressed` or has doubt::host.
   std::string reason_for(const comparison& numbers, const bus_part& bus) const;
 

@@ -127,6 +127,18 @@ class measurement_comparison {
     return level_in(lone, of, measured_);
   }
 
+  void settle_by_host(comparison& numbers) {
+    const auto kind = numbers.of.kind;
+    const bool is_hosts = kind == quantity_kind::host_time || kind == quantity_kind::launch_cost ||
+                          (kind == quantity_kind::time && waits_for_host(measured_));
+    if (!is_hosts || !has_profiles()) return;
+    const auto waits = value_in(baseline_.profile->calls, "synchronisations");
+    auto why = host_.why_not_the_host(numbers, waits && value_in(measured_.profile->calls, "synchronisations") > waits);
+    if (!why) return;
+    numbers.kind = outcome::regressed;
+    settled_by_[numbers.of] = std::move(*why);
+  }
+
   std::optional<comparison> compare(const quantity& of) {
     auto before = level_in(baseline_, of, measured_);
     if (!before) before = level_of_one_run(of);
@@ -135,6 +147,7 @@ class measurement_comparison {
     auto numbers = compare_by_role(found, of);
     numbers.gating = of == main_ || of.traits().effect == effect::fails || of.kind == quantity_kind::range_time ||
                      (of.kind == quantity_kind::device_time && waits_beside_the_timer());
+    settle_by_host(numbers);
     if (!(of == main_) && of.kind != quantity_kind::compute_time) return numbers;
 
     if (found.spread_assumed && of == main_) {
