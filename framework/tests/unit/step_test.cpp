@@ -267,6 +267,21 @@ TEST(Account, BlamesAnAddedWaitAndNotTheHostCodeThatItLaysBare) {
   EXPECT_EQ(found.causes[0].line, 12);
 }
 
+TEST(Account, DoesNotBlameHostCodeThatSlowsWithTheDriver) {
+  const auto body = [](double code_us) {
+    return trace_of([code_us](made_up_step& step) {
+      step.compute({"matmul", "/src/model.cu", 5, "cublasLtMatmul"}, code_us);
+      step.launch("gemm", 100);
+    });
+  };
+  timing_change change{quantity_change{1100, 1700, true}, {}, {}, {}};
+  change.waited_for_host = change.waits_for_host = true;
+  change.driver_us = {5000, 5000};
+  EXPECT_EQ(explain(body(1000).seen, body(1600).seen, change).causes.at(0).kind, "host_code");
+  change.driver_us = {5000, 8000};
+  EXPECT_EQ(explain(body(1000).seen, body(1600).seen, change).causes.at(0).kind, "not_found");
+}
+
 TEST(Account, NamesAnAddedCallOfTheDriverAndItsCaller) {
   const auto found = explained(
       [](made_up_step& step, bool mistake) {

@@ -34,10 +34,12 @@ std::vector<cause> transfer_causes(const account_entry& sum, const compared_call
 // Of one function, or of all if the row has no name: what has grown most, by the library function that it calls.
 std::optional<std::pair<double, cost>> most_grown_code(const account_entry& sum, const compared_calls& both) {
   std::map<std::pair<std::string, std::string>, std::pair<double, cost>> by_callee;
+  // A baseline may have merged ranges.
+  const auto range = sum.before.time_us > 0 ? common_range(sum.range, sum.before.range) : sum.range;
   for (const auto* seen : {&both.before, &both.now}) {
     for (const auto& spent : seen->costs.value_or(std::vector<cost>())) {
       const bool is_its = spent.name == sum.name || (sum.name == host_code_name && !spent.name.empty());
-      if (spent.kind != part_kind::host_code || !is_its || !is_within(spent.range, sum.range)) continue;
+      if (spent.kind != part_kind::host_code || !is_its || !is_within(spent.range, range)) continue;
       auto& [before_us, now] = by_callee[{spent.name, spent.callee}];
       if (seen == &both.before) before_us += spent.time_us;
       if (seen == &both.now) now = spent.time_us > now.time_us ? merged(spent, now) : merged(now, spent);
@@ -90,6 +92,20 @@ cause faults_on_host(cause slower, const account_entry& sum, const compared_call
   slower.text = formatted("managed memory moves while host code runs, {} in each call; {}",
                           sizes_text(was.bytes, is.bytes), slower.text);
   return slower;
+}
+
+// How much slower this host is, where a step makes enough calls of the driver to tell.
+double host_factor(const compared_calls& both) {
+  constexpr double least_telling_us = 500;
+  const auto& driver = both.change.driver_us;
+  return driver && driver->before > least_telling_us ? std::clamp(driver->now / driver->before, 1.0, slower_call_factor)
+                                                     : 1;
+}
+
+// Code that calls CUDA slows down with the driver, give or take a third.
+bool follows_the_host(const account_entry& sum, const compared_calls& both) {
+  const auto grown = most_grown_code(sum, both);
+  return grown && grown->second.time_us < grown->first * (1 + (host_factor(both) - 1) * 4 / 3);
 }
 
 bool is_kernel_launch(const std::string& name) { return starts_with(name, "cuLaunch") && contains(name, "Kernel"); }
@@ -199,8 +215,10 @@ std::vector<cause> part_causes(const account_entry& sum, const compared_calls& b
              formatted("managed memory moves between the host and the device: {} in each call",
                        sizes_text(sum.before.bytes, sum.now.bytes))}};
   }
-  const bool takes_longer = sum.now.time_us - sum.before.time_us > sum.growth_us() / 2;
-  if (sum.kind == part_kind::host_code && takes_longer) return {faults_on_host(host_code_cause(sum, both), sum, both)};
+  const bool takes_longer = sum.now.time_us - host_factor(both) * sum.before.time_us > sum.growth_us() / 2;
+  const bool takes_as_long = sum.now.time_us - sum.before.time_us < sum.growth_us() / 4;
+  if (sum.kind == part_kind::host_code && takes_longer && !follows_the_host(sum, both))
+    return {faults_on_host(host_code_cause(sum, both), sum, both)};
 
   // An added synchronisation lays bare whatever the device's work used to hide.
   auto causes = added_calls(both);
@@ -215,7 +233,7 @@ std::vector<cause> part_causes(const account_entry& sum, const compared_calls& b
   if (own && (causes.empty() || own->kind == "launch_bound")) causes.push_back(*own);
   if (own && own->kind != causes.back().kind && sum.now.calls > 0 && sum.kind == part_kind::driver_call)
     causes.insert(causes.begin(), *own);
-  if (causes.empty() && !takes_longer && sum.now.idle_us - sum.before.idle_us > sum.growth_us() / 2 &&
+  if (causes.empty() && takes_as_long && sum.now.idle_us - sum.before.idle_us > sum.growth_us() / 2 &&
       sum.kind != part_kind::gap) {
     causes.push_back({"lost_overlap", "",
                       formatted("the device now waits for {}, which takes about as long as before: the wait went {}",
