@@ -170,6 +170,32 @@ TEST(Transfers, KernelAfterAnUpload) {
   }));
 }
 
+TEST(HostMemory, InAGraph) {
+  auto mapped = bytes_in(cugate::memory::pinned, 1 << 20);
+  const auto capturing = private_stream();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t made = nullptr;
+  CUGATE_CUDA_CALL(cudaStreamBeginCapture(capturing.get(), cudaStreamCaptureModeThreadLocal));
+  increment<<<static_cast<unsigned>(mapped.size() / 256), 256, 0, capturing.get()>>>(mapped.data());
+  CUGATE_CUDA_CALL(cudaStreamEndCapture(capturing.get(), &graph));
+  CUGATE_CUDA_CALL(cudaGraphInstantiateWithFlags(&made, cugate::core::owned_graph(graph).get(), 0));
+  const cugate::core::owned_executable_graph ready(made);
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) { CUGATE_CUDA_CALL(cudaGraphLaunch(ready.get(), on.stream())); }));
+}
+
+TEST(HostMemory, AdvisedToStay) {
+  auto managed = bytes_in(cugate::memory::managed, 1 << 20);
+#if CUDART_VERSION >= 13000
+  const cudaMemLocation host{cudaMemLocationTypeHost, 0};
+#else
+  const int host = cudaCpuDeviceId;
+#endif
+  CUGATE_CUDA_CALL(cudaMemAdvise(managed.data(), managed.size(), cudaMemAdviseSetPreferredLocation, host));
+  EXPECT_NO_REGRESSION(cugate::cold([&](launch& on) {
+    increment<<<static_cast<unsigned>(managed.size() / 256), 256, 0, on.stream()>>>(managed.data());
+  }));
+}
+
 TEST(Subject, Counters) {
   constexpr std::size_t count = 64 << 20;
   const auto in = cugate::core::make_device_block(2 * count * sizeof(float));

@@ -171,6 +171,11 @@ def test_transfers_gate_by_default(fresh):
     assert {each["kind"]: each["verdict"] for each in judged}["compute_time"] == "regressed"
 
 
+def test_kernel_that_reads_the_hosts_memory_is_a_transfer(fresh):
+    fresh.run("HostMemory.*", CUGATE_STRICT=1)
+    assert ["mapped" in str(result["runs"][0]["quantities"]) for result in fresh.results().values()] == [True, True]
+
+
 @pytest.mark.parametrize("body", ["UsesUpItsInput", "AllocatesAndUsesUpItsInput"])
 def test_body_that_waits_or_allocates_and_uses_up_its_input_is_pointed_to_reset(fresh, body):
     fresh.run(body, CUGATE_STRICT=1)

@@ -108,6 +108,20 @@ TEST_F(BusPart, ABaselineThatKnowsOnlyItsBytesLeavesASlowerBusOpen) {
   EXPECT_EQ(judge(now.on("new", 6), suite, {}).kind, outcome::regressed);
 }
 
+TEST_F(BusPart, ATransferThatOnlyTheBaselinesDiagnosisSawLeavesASlowerBusOpen) {
+  before.by = now.by = crossing::mapped;
+  before.has_references = false;
+  const auto kind_over = [this](double slowness) {
+    now.slowness = slowness;
+    auto measured = now.on("new", 6);
+    for (auto& taken : measured.runs_to_change()) taken.values = {{measured.headline, taken.samples.front()}};
+    return judge(measured, suite_from(before.on("a", 10)), strictly()).kind;
+  };
+  EXPECT_EQ(kind_over(1.1), outcome::pass);
+  EXPECT_EQ(kind_over(2), outcome::inconclusive);
+  EXPECT_EQ(kind_over(4), outcome::regressed);
+}
+
 TEST_F(BusPart, TimeAloneMovesNoCallThatTakesAsLongAsItDid) {
   now.slowness = 0.5;
   now.unseen_slowness = 2;

@@ -22,6 +22,8 @@ class scripted_source final : public source {
   std::map<std::string, case_script> scripts;
   std::size_t most = 1000;
   mutable std::vector<std::string> processes;  // the cases that each was asked for
+  mutable std::map<purpose, name_set> by_purpose;
+  processor runs_on = processor::cpu;
 
   listing list(process_starter& /*start*/) override {
     listing found;
@@ -34,6 +36,7 @@ class scripted_source final : public source {
   attempt run(const request& asked, process_starter& /*start*/) const override {
     const auto names = names_of(asked.cases);
     processes.push_back(join({names.begin(), names.end()}, " "));
+    by_purpose[asked.purpose].insert(names.begin(), names.end());
     attempt seen;
     for (const auto& name : names) {
       const auto step = scripts.at(name)(starts_[name]++, names);
@@ -47,7 +50,7 @@ class scripted_source final : public source {
       auto& ended = seen.finished[name];
       auto& taken = ended.measurements.emplace_back(result_of({odd != nullptr ? 100 : std::get<double>(step)}));
       taken.name = taken.test_case = name;
-      taken.setup.processor = processor::cpu;
+      taken.setup.processor = runs_on;
       taken.setup.method = timing::own_timer;
       if (odd != nullptr && *odd == mishap::fail) ended.fail({"wrong output"});
       if (odd != nullptr && *odd == mishap::crash_at_exit) seen.fault = failed{"crashed at exit"};
@@ -77,9 +80,9 @@ class Supervisor : public testing::Test {
     return found;
   }
 
-  // Against baselines of 100 us.
-  names verdicts(const std::map<std::string, case_script>& scripts) {
-    const auto target = listed(scripts);
+  // Of 100 us.
+  listed_target with_baselines(const std::map<std::string, case_script>& scripts) {
+    auto target = listed(scripts);
     std::vector<result> recorded;
     for (const auto& test : target.cases) {
       auto& one = recorded.emplace_back(result_of(ten_around(100)));
@@ -88,6 +91,11 @@ class Supervisor : public testing::Test {
       one.setup.method = timing::own_timer;
     }
     write_baselines(recorded, target.baselines, {"test"}, false, {});
+    return target;
+  }
+
+  names verdicts(const std::map<std::string, case_script>& scripts) {
+    const auto target = with_baselines(scripts);
     names found;
     for (const auto& item : all_verdicts(gate(tree, target, given, {"cugate"}).judge(target.cases)))
       found.push_back(name_of(item.verdict.kind));
@@ -156,13 +164,28 @@ TEST_F(Gate, OneBeyondItTakesTwo) {
   EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a", "A.a"}));
 }
 
-TEST_F(Gate, TheFewPointsOfASweepAreSpreadOverIt) {
+TEST_F(Gate, AnExecutableThatIsRunByHandClearsADoubtAsCheaply) {
+  const auto target = with_baselines({{"A.a", in_turn({101.8, 100.0})}});
+  gate by_hand(tree, target, given, {"cugate"});
+  ASSERT_FALSE(by_hand.judge_own_run(supervisor(target, given).run({target.cases}).front(), true));
+  EXPECT_EQ(by_hand.judge_afresh(target.cases).front().items.at(0).verdict.kind, outcome::pass);
+  EXPECT_EQ(program->processes, names(2, "A.a"));
+}
+
+TEST_F(Gate, TheCountedPointsOfASweepAreSpreadOverIt) {
+  program->runs_on = processor::gpu;
   auto target = listed({{"A.a", steady}});
-  for (std::int64_t point = 1; point <= 30; ++point)
-    target.cases.push_back({formatted("B.b/{}", point), {"", "B.b", {{"point", point}}, "", ""}});
+  for (std::int64_t point = 1; point <= 24; ++point) {
+    target.cases.push_back({formatted("B/{}", point), {"", "B.b", {{"point", point}}, "", ""}});
+    program->scripts[target.cases.back().name] = steady;
+  }
   supervisor processes(target, given);
-  const run_pool pool(processes, target.cases, false);
-  EXPECT_EQ(pool.few_of_each_test(pool.names(), 3), (name_set{"A.a", "B.b/10", "B.b/20", "B.b/30"}));
+  run_pool pool(processes, target.cases, false);
+  pool.measure(pool.names());
+  describe_as_baselines(pool, pool.names(), pool.names());
+  EXPECT_EQ(program->by_purpose[purpose::count],
+            (name_set{"A.a", "B/3", "B/6", "B/9", "B/12", "B/15", "B/18", "B/21", "B/24"}));
+  EXPECT_EQ(program->by_purpose[purpose::trace].size(), 16U);
 }
 
 TEST_F(Gate, OnlyATimeIsOverturnedByMoreRuns) {

@@ -96,7 +96,7 @@ class Kernel(BaseModel):
 class ShortKernels(BaseModel):
     """The lighter kernels of a large baseline, as rows."""
 
-    kernels: list[tuple[Text, int, Number, list[int], list[int], int, int, int, Text]]
+    kernels: list[list[object]]
     range: Text = ""
 
 

@@ -12,8 +12,8 @@
 namespace cugate::core {
 namespace {
 
-// A kernel's whole line takes up to 1,300 bytes, a brief one 100, a cost 150 and the runs of a quantity 130 for each
-// card.
+// A kernel's whole line takes up to 1,300 bytes, a brief one 100 and its classes 250, a cost 150 and the runs of a
+// quantity 130 for each card.
 constexpr std::size_t most_whole_kernels = 32;
 constexpr std::size_t fewest_whole_kernels = 6;
 constexpr std::size_t most_kernel_entries = 300;
@@ -68,6 +68,7 @@ kernel_profile in_brief(const kernel_profile& whole) {
                        whole.block, whole.registers, whole.shared_bytes, whole.local_bytes};
   brief.code = whole.code;
   brief.range = whole.range;
+  brief.classes = whole.classes;
   brief.is_brief = true;
   return brief;
 }

@@ -25,6 +25,10 @@ constexpr double clear_kernel_growth_us = 1;
 
 bool is_kernel(const comparison& numbers) { return numbers.of.kind == quantity_kind::kernel_time; }
 
+bool is_hosts(const quantity& of) {
+  return of.kind == quantity_kind::host_time || of.kind == quantity_kind::launch_cost;
+}
+
 class measurement_comparison {
  public:
   measurement_comparison(const result& measured, const std::vector<card_runs>& now, const baseline_suite& suite,
@@ -96,8 +100,7 @@ class measurement_comparison {
     const double level = found.scale.value(found.reference);
     auto allowed = resolve_tolerance(rules_, measured_, suite_, level, of == awaited_ ? measured_.headline : of);
     if (of.kind == quantity_kind::compute_time) allowed.share = bus_.compute_tolerance(allowed.share);
-    const bool is_hosts = of.kind == quantity_kind::host_time || of.kind == quantity_kind::launch_cost;
-    if (is_hosts) allowed.share += bus_.host_time_slack();
+    if (is_hosts(of)) allowed.share += bus_.host_time_slack();
     const auto on_bus = bus_.part_of(of, allowed.share, host_.is_busy());
     if (on_bus) bus_parts_[of] = *on_bus;
     const bool is_headline = of == measured_.headline;
@@ -113,8 +116,8 @@ class measurement_comparison {
       part.bus = bus_part_of(of);
       return host_.compare_awaited(found, of, allowed, part, is_headline ? judged_device_us() : 0);
     }
-    return is_hosts || (is_headline && both_wait) ? host_.compare_unsplit(found, of, allowed)
-                                                  : compare_with_baseline(found, of, allowed);
+    return is_hosts(of) || (is_headline && both_wait) ? host_.compare_unsplit(found, of, allowed)
+                                                      : compare_with_baseline(found, of, allowed);
   }
 
   // A long step's baseline keeps runs only of its longest kernels and ranges. Its profile is one run of the others.
@@ -128,10 +131,8 @@ class measurement_comparison {
   }
 
   void settle_by_host(comparison& numbers) {
-    const auto kind = numbers.of.kind;
-    const bool is_hosts = kind == quantity_kind::host_time || kind == quantity_kind::launch_cost ||
-                          (kind == quantity_kind::time && waits_for_host(measured_));
-    if (!is_hosts || !has_profiles()) return;
+    const bool is_awaited = numbers.of.kind == quantity_kind::time && waits_for_host(measured_);
+    if (!(is_hosts(numbers.of) || is_awaited) || !has_profiles()) return;
     const auto waits = value_in(baseline_.profile->calls, "synchronisations");
     auto why = host_.why_not_the_host(numbers, waits && value_in(measured_.profile->calls, "synchronisations") > waits);
     if (!why) return;

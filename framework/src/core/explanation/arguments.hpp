@@ -20,7 +20,7 @@ void add_arguments(profile& seen, const std::vector<traced_call>& calls, const p
 /// Marks the arguments that were otherwise in another process of the same build.
 void mark_unsteady(profile& seen, const profile& in_another_process);
 
-/// Those for which arguments and machine code are kept, the longest first.
-std::vector<kernel_profile*> heaviest_kernels(profile& seen);
+/// Those whose machine code is read: all that have arguments, and further ones that take a notable part of the time.
+std::vector<kernel_profile*> notable_kernels(profile& seen);
 
 }  // namespace cugate::core

@@ -49,9 +49,11 @@ double time_on_bus(const activity& record, const traced_call& call) {
 
 bool may_cross_by(const kernel_profile& kernel, crossing by) {
   if (!kernel.given || (by != crossing::mapped && by != crossing::faulted)) return false;
-  const auto kind = by == crossing::mapped ? argument_kind::host_pointer : argument_kind::managed_pointer;
   const auto& given = kernel.given->arguments;
-  return std::any_of(given.begin(), given.end(), [kind](const argument& one) { return one.kind == kind; });
+  return std::any_of(given.begin(), given.end(), [by](const argument& one) {
+    return one.kind == argument_kind::managed_pointer ||
+           (one.kind == argument_kind::host_pointer && by == crossing::mapped);
+  });
 }
 
 void route_kernels(traced_call& call, const std::function<std::vector<host_block>(const activity&)>& blocks_given_to,
@@ -64,8 +66,8 @@ void route_kernels(traced_call& call, const std::function<std::vector<host_block
     std::uint64_t mapped = 0;
     std::uint64_t managed = 0;
     for (const auto& block : blocks_given_to(record)) {
-      if (!block.is_managed) mapped += block.bytes;
-      if (block.is_managed && pages_return && on_device.insert(block.address).second) managed += block.bytes;
+      if (!block.migrates) mapped += block.bytes;
+      if (block.migrates && pages_return && on_device.insert(block.address).second) managed += block.bytes;
     }
     const auto faulted = managed - std::min(managed, prefetched);
     prefetched -= managed - faulted;

@@ -16,7 +16,7 @@ namespace cugate::core {
 struct host_block {
   std::uint64_t address = 0;
   std::uint64_t bytes = 0;
-  bool is_managed = false;
+  bool migrates = false;  // or else the device reads it where it lies
 };
 
 /// Whether the kernel is given a pointer to the memory that crosses in that way.

@@ -123,7 +123,7 @@ struct kernel_profile {
   std::optional<std::map<count, double>> accesses{};
   std::string range{};
   std::vector<std::size_t> ordinals{};  // which of the call's launches of `symbol` these are, from 0; in no file
-  bool is_brief = false;                // a long step's baseline keeps only its times, shape, resources and hash
+  bool is_brief = false;  // a long step's baseline keeps only its times, shape, resources, hash and classes
   // Known only of the kernels that take the most time.
   std::optional<launch_values> given{};
   std::map<quantity, double> classes{};  // of instruction, as in a kernel check; one that is zero is left out

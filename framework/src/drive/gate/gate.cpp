@@ -71,7 +71,7 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
   first.measure(first.names(), !among_others);
 
   std::map<std::string, std::vector<judged>> passed;  // most are, and judging them twice would show in the cost
-  name_set settled, barely_doubtful;
+  name_set settled;
   std::vector<test_case> doubtful;
   for (const auto& test : cases) {
     auto items = verdicts_on(first.of(test.name));
@@ -79,14 +79,14 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
       passed[test.name] = std::move(items);
     } else if (among_others && !any_item(items, is_error) && (is_doubtful(items) || any_item(items, is_uncompared))) {
       doubtful.push_back(test);
-      if (std::all_of(items.begin(), items.end(), is_within_tolerance)) barely_doubtful.insert(test.name);
+      put_off(test.name, items);
     } else {
       settled.insert(test.name);
     }
   }
   ended_cases ended;
   settle(first, settled, 1, ended);
-  settle_afresh(doubtful, ended, barely_doubtful);
+  settle_afresh(doubtful, ended);
   for (const auto& test : doubtful) ended.at(test.name).seconds += first.of(test.name).seconds;
 
   std::vector<case_verdicts> answers;
@@ -113,7 +113,10 @@ std::optional<case_verdicts> gate::judge_own_run(case_result taken, bool among_o
   processes_.stamp(taken, test);
   auto items = verdicts_on(taken);
   if (all_pass(taken, items)) return conclude(taken, std::move(items));
-  if (among_others && !any_item(items, is_error) && is_doubtful(items)) return std::nullopt;
+  if (among_others && !any_item(items, is_error) && is_doubtful(items)) {
+    put_off(test.name, items);
+    return std::nullopt;
+  }
   run_pool pool(processes_, {test}, false);
   pool.add(std::move(taken));
   ended_cases ended;
@@ -137,6 +140,11 @@ bool gate::is_doubtful(const std::vector<judged>& items) const {
   });
 }
 
+void gate::put_off(const std::string& name, const std::vector<judged>& items) {
+  barely_doubtful_.erase(name);  // a case can run again, under --gtest_repeat
+  if (std::all_of(items.begin(), items.end(), is_within_tolerance)) barely_doubtful_.insert(name);
+}
+
 void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs, ended_cases& ended) {
   confirm(
       pool, cases, fewest_runs, [this](const case_result& so_far) { return verdicts_on(so_far); }, baselines_.rules());
@@ -146,12 +154,12 @@ void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs
   }
 }
 
-void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended, const name_set& barely_doubtful) {
+void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended) {
   run_pool afresh(processes_, cases, true);
   afresh.measure(afresh.names());
   auto open = afresh.names();
-  for (const auto& name : barely_doubtful) {
-    if (!all_pass(afresh.of(name), verdicts_on(afresh.of(name)))) continue;
+  for (const auto& name : afresh.names()) {
+    if (barely_doubtful_.count(name) == 0 || !all_pass(afresh.of(name), verdicts_on(afresh.of(name)))) continue;
     ended[name] = afresh.of(name);
     open.erase(name);
   }

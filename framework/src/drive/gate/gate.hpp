@@ -41,8 +41,9 @@ class gate {
 
   std::vector<judged> verdicts_on(const case_result& so_far);
   bool is_doubtful(const std::vector<judged>& items) const;
+  void put_off(const std::string& name, const std::vector<judged>& items);
   void settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs, ended_cases& ended);
-  void settle_afresh(const std::vector<test_case>& cases, ended_cases& ended, const name_set& barely_doubtful = {});
+  void settle_afresh(const std::vector<test_case>& cases, ended_cases& ended);
   void try_failures_alone(const std::vector<test_case>& cases, ended_cases& ended);
   case_verdicts conclude(const case_result& ended, std::vector<judged> items);
   void add_missing(std::vector<judged>& items, const case_result& ended);
@@ -56,6 +57,7 @@ class gate {
   next_commands commands_;
   supervisor processes_;
   edit_finder edits_{tree_.location.source()};
+  name_set barely_doubtful_;  // one fresh run that passes clears them
 };
 
 }  // namespace cugate::core

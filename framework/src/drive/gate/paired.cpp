@@ -5,10 +5,10 @@
 
 #include "core/comparison/judge.hpp"
 #include "core/comparison/update.hpp"
+#include "drive/gate/diagnosis.hpp"
 #include "drive/gate/edited_lines.hpp"
 #include "drive/project/kernel_targets.hpp"
 #include "drive/project/printed_parameters.hpp"
-#include "drive/supervisor/run_pool.hpp"
 #include "support/git.hpp"
 #include "support/progress.hpp"
 #include "support/text.hpp"
@@ -92,12 +92,12 @@ class paired_runs {
       (is_head ? head_ : base_).measure(is_head ? of_head : of_base);
   }
 
-  void diagnose(const name_pairs& pairs) {
+  void explain(const name_pairs& pairs) {
     const auto [of_head, of_base] = sides_of(pairs);
-    base_.diagnose(of_base, purpose::count);
-    head_.diagnose(of_head, purpose::explain);
-    base_.patch(of_base, base_.heavy_kernels(of_base));
-    head_.patch(of_head, head_.heavy_kernels(of_head));
+    describe_as_baselines(base_, of_base, of_base);
+    const auto verdicts_of = [&](const case_result& head) { return judge(*pairs.find(head.test.name)); };
+    diagnose(head_, of_head, verdicts_of);
+    patch(head_, of_head, verdicts_of);
   }
 
  private:
@@ -163,7 +163,7 @@ verdicts compare_target(listed_target base, const listed_target& head, const set
     });
   }
   if (plan.explains) {
-    both.diagnose(both.where(shared, [](const judged& item) {
+    both.explain(both.where(shared, [](const judged& item) {
       return item.verdict.kind == outcome::regressed || item.verdict.kind == outcome::inconclusive;
     }));
   }

@@ -7,6 +7,7 @@
 #include "core/comparison/judge.hpp"
 #include "core/comparison/noise.hpp"
 #include "core/comparison/update.hpp"
+#include "drive/gate/diagnosis.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -52,8 +53,6 @@ std::vector<result> baseline_recorder::measure(const std::vector<test_case>& cas
     state_ = formatted("run 1 of {}, {}", options_.runs, counted(cases.size(), "test"));
     pool.measure(pool.names());
     runs_over_ = cases.size();
-    to_count_ = pool.few_of_each_test(pool.names(), most_counted_points);
-    to_patch_ = pool.few_of_each_test(pool.names(), most_patched_points);
     for (auto& batch : batches_of(pool, target_)) {
       finish(pool, batch);
       finished.merge(batch);
@@ -88,15 +87,7 @@ void baseline_recorder::finish(run_pool& pool, const name_set& batch) {
   }
   state_ = "counting work";
   to_diagnose = pool.where(to_diagnose, any_measurement([this](const result& one) { return can_be_recorded(one); }));
-  const auto counted = pool.where(to_diagnose, [this](const case_result& one) {
-    return one.wants_counters || to_count_.count(one.test.name) != 0;
-  });
-  const auto patched =
-      pool.where(to_diagnose, [this](const case_result& one) { return to_patch_.count(one.test.name) != 0; });
-  for (const auto& name : counted) to_diagnose.erase(name);
-  pool.diagnose(counted, purpose::count);
-  pool.diagnose(to_diagnose, purpose::trace);
-  pool.patch(patched, pool.heavy_kernels(patched));
+  describe_as_baselines(pool, to_diagnose, pool.names());
 }
 
 void baseline_recorder::report(std::size_t more_runs) {

@@ -38,7 +38,6 @@ class baseline_recorder {
   baseline_store local_;
 
   listener tell_;
-  name_set to_count_, to_patch_;
   std::string state_;
   std::size_t runs_over_ = 0;  // before the process that is running
   std::size_t runs_told_ = 0;

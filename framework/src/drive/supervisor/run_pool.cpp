@@ -6,6 +6,7 @@
 #include "core/comparison/result_set.hpp"
 #include "core/explanation/arguments.hpp"
 #include "core/explanation/patching.hpp"
+#include "core/model/route.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -24,6 +25,18 @@ void warn_of_other_choices(result& earlier, const result& later) {
   }
 }
 
+// Only a process that has watched a graph being made can tell that one of its kernels reaches into the host's memory.
+void add_unseen_transfers(result& measured, const result& diagnosed) {
+  if (!has_runs(measured) || !has_runs(diagnosed)) return;
+  for (const auto& way : all_routes()) {
+    for (const auto kind : {quantity_kind::transfer_time, quantity_kind::transfer_bytes}) {
+      const auto value = value_in(diagnosed.runs().front().values, {kind, way.name()});
+      if (!value || way.by != crossing::mapped) continue;
+      for (auto& taken : measured.runs_to_change()) taken.values.try_emplace({kind, way.name()}, *value);
+    }
+  }
+}
+
 void attach(result& measured, const case_result& diagnosed) {
   if (diagnosed.error && is_gpu_time(measured) && (measured.profile || measured.missing_evidence.empty())) {
     const auto what = measured.profile ? "hardware counts" : "the kernels of " + measured.id.target;
@@ -38,14 +51,11 @@ void attach(result& measured, const case_result& diagnosed) {
       const auto timed = std::exchange(measured.profile, found.profile);
       if (timed) mark_unsteady(*measured.profile, *timed);
     }
+    add_unseen_transfers(measured, found);
     warn_of_other_choices(measured, found);
     measured.counters.insert(found.counters.begin(), found.counters.end());
     warn(measured.warnings, found.warnings);
   }
-}
-
-bool can_be_patched(const result& measured) {
-  return is_gpu_time(measured) && measured.profile && !kernels_to_patch(nullptr, *measured.profile).empty();
 }
 
 void attach_accesses(result& measured, const case_result& patched) {
@@ -124,36 +134,13 @@ void run_pool::diagnose(const name_set& names, purpose aim) {
 
 void run_pool::patch(const name_set& names, const name_set& symbols) {
   if (!processes_->can_patch() || symbols.empty()) return;
-  request asked{cases_named(where(names, any_measurement(can_be_patched))), purpose::patch};
+  request asked{cases_named(names), purpose::patch};
   asked.kernels = {symbols.begin(), symbols.end()};
   for (const auto& patched : processes_->run(asked)) {
     for (auto& measured : cases_.at(patched.test.name).measurements) {
-      if (can_be_patched(measured)) attach_accesses(measured, patched);
+      if (is_gpu_time(measured) && measured.profile) attach_accesses(measured, patched);
     }
   }
-}
-
-name_set run_pool::few_of_each_test(const name_set& among, std::size_t most) const {
-  std::map<std::string, std::map<identity, std::string>> tests;
-  for (const auto& name : among) tests[of(name).test.id.test].emplace(of(name).test.id, name);
-  name_set chosen;
-  for (const auto& [test, cases] : tests) {
-    std::size_t at = 0;
-    for (const auto& item : cases) {
-      if (++at * most % cases.size() < most) chosen.insert(item.second);
-    }
-  }
-  return chosen;
-}
-
-name_set run_pool::heavy_kernels(const name_set& names) const {
-  name_set symbols;
-  for (const auto& name : names) {
-    for (const auto& measured : of(name).measurements) {
-      if (can_be_patched(measured)) symbols.merge(kernels_to_patch(nullptr, *measured.profile));
-    }
-  }
-  return symbols;
 }
 
 }  // namespace cugate::core

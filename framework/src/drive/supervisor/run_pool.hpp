@@ -8,11 +8,6 @@
 
 namespace cugate::core {
 
-/// How many points of a sweep get that evidence in their baselines. Counting one takes longer than its ten runs, and
-/// patching it as long as one run. The others still have their code and arguments, and the ideal to be judged by.
-constexpr std::size_t most_counted_points = 8;
-constexpr std::size_t most_patched_points = 64;
-
 /// The runs that some cases have had so far, each from a fresh process.
 class run_pool {
  public:
@@ -42,10 +37,6 @@ class run_pool {
   void diagnose(const name_set& names, purpose aim);
   /// After that, adds what patching their loads and stores shows to these kernels of the cases.
   void patch(const name_set& names, const name_set& symbols);
-  /// Of each test, at most so many cases, spread over its axes.
-  name_set few_of_each_test(const name_set& among, std::size_t most) const;
-  /// The symbols of the cases' kernels that a baseline should have accesses for.
-  name_set heavy_kernels(const name_set& names) const;
 
  private:
   std::vector<test_case> cases_named(const name_set& names) const;

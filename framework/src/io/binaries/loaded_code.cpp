@@ -77,7 +77,7 @@ std::vector<std::string> loaded_code::describe(profile& seen,
                                                const std::function<const cubin*(const std::string&)>& module_of) {
   std::multimap<const cubin*, kernel_profile*> kernels;
   std::map<const cubin*, std::vector<std::string>> unread;
-  for (auto* kernel : heaviest_kernels(seen)) {
+  for (auto* kernel : notable_kernels(seen)) {
     const auto* module = module_of(kernel->symbol);
     if (module == nullptr) continue;
     kernels.emplace(module, kernel);

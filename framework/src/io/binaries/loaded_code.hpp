@@ -20,7 +20,7 @@ class loaded_code {
   /// Triton brings one.
   explicit loaded_code(fs::path library) : library_(std::move(library)) {}
 
-  /// Gives the heaviest kernels their classes and source lines, and drops the arguments that their code does not read,
+  /// Gives the notable kernels their classes and source lines, and drops the arguments that their code does not read,
   /// such as a struct's padding. `module_of` may give null for a symbol. Returns why some could not be read.
   std::vector<std::string> describe(profile& seen, const std::function<const cubin*(const std::string&)>& module_of);
 

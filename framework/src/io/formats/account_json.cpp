@@ -1,7 +1,9 @@
 #include "io/formats/account_json.hpp"
 
 #include <algorithm>
+
 #include <cmath>
+#include "io/formats/evidence_json.hpp"
 
 namespace cugate::core {
 namespace {
@@ -114,9 +116,10 @@ json json_of_short_kernels(const profile& seen) {
   std::map<std::string, json> by_range;
   for (const auto& kernel : seen.kernels) {
     if (!kernel.is_brief) continue;
-    by_range[kernel.range].push_back(json::array(
+    auto& row = by_range[kernel.range].emplace_back(json::array(
         {kernel.name, kernel.launches, json_number(kernel.time_us, 4), json_of_short_shape(kernel.grid),
          json_of_short_shape(kernel.block), kernel.registers, kernel.shared_bytes, kernel.local_bytes, kernel.code}));
+    if (!kernel.classes.empty()) row.push_back(json_of_classes(kernel));
   }
   auto groups = json::array();
   for (auto& [range, rows] : by_range) {
@@ -131,12 +134,15 @@ void read_short_kernels(const field& group, profile& seen) {
   group.allow_only({"range", "kernels"});
   for (const auto& row : group.at("kernels").items()) {
     const auto cells = row.items();
-    if (cells.size() != 9)
-      row.fail("expected a name, launches, a time, a grid, a block, registers, shared and local bytes, and a hash");
+    if (cells.size() != 9 && cells.size() != 10)
+      row.fail(
+          "expected a name, launches, a time, a grid, a block, registers, shared and local bytes, a hash, and any "
+          "classes");
     auto& kernel = seen.kernels.emplace_back(
         kernel_profile{cells[0].text(), cells[1].integer(), cells[2].non_negative(), read_short_shape(cells[3]),
                        read_short_shape(cells[4]), cells[5].integer(), cells[6].integer(), cells[7].integer()});
     kernel.code = cells[8].text();
+    if (cells.size() == 10) read_classes(cells[9].items(), kernel);
     kernel.range = group.text_or("range");
     kernel.is_brief = true;
   }

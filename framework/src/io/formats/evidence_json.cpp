@@ -61,13 +61,28 @@ launch_values read_given(const field& object) {
 
 }  // namespace
 
-void write_evidence(json& object, const kernel_profile& kernel, bool for_baseline) {
-  if (kernel.given) write_given(object, *kernel.given, for_baseline);
+json json_of_classes(const kernel_profile& kernel) {
+  auto rows = json::array();
   for (const auto& [of, amount] : kernel.classes) {
     if (!of.name.empty()) continue;
-    auto& row = object["classes"].emplace_back(json::array({of.traits().key, json_number(amount)}));
+    auto& row = rows.emplace_back(json::array({of.traits().key, json_number(amount)}));
     if (const auto looped = value_in(kernel.classes, in_loops(of.kind))) row.push_back(json_number(*looped));
   }
+  return rows;
+}
+
+void read_classes(const std::vector<field>& rows, kernel_profile& kernel) {
+  for (const auto& row : rows) {
+    const auto cells = cells_in(row, 2, 3);
+    const auto of = class_named(cells[0]);
+    kernel.classes[of] = cells[1].non_negative();
+    if (cells.size() == 3) kernel.classes[in_loops(of)] = cells[2].non_negative();
+  }
+}
+
+void write_evidence(json& object, const kernel_profile& kernel, bool for_baseline) {
+  if (kernel.given) write_given(object, *kernel.given, for_baseline);
+  put(object, "classes", json_of_classes(kernel));
   if (for_baseline) return;
   for (const auto& [of, place] : kernel.source.lines)
     object["class_lines"].push_back(json::array({quantity(of).traits().key, place.file, place.line}));
@@ -77,12 +92,7 @@ void write_evidence(json& object, const kernel_profile& kernel, bool for_baselin
 
 void read_evidence(const field& object, kernel_profile& kernel) {
   if (object.find("arguments")) kernel.given = read_given(object);
-  for (const auto& row : object.items_at("classes")) {
-    const auto cells = cells_in(row, 2, 3);
-    const auto of = class_named(cells[0]);
-    kernel.classes[of] = cells[1].non_negative();
-    if (cells.size() == 3) kernel.classes[in_loops(of)] = cells[2].non_negative();
-  }
+  read_classes(object.items_at("classes"), kernel);
   for (const auto& row : object.items_at("class_lines")) {
     const auto cells = cells_in(row, 3, 3);
     kernel.source.lines[class_named(cells[0])] = {cells[1].text(), cells[2].integer()};

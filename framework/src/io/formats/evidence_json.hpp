@@ -9,6 +9,9 @@ namespace cugate::core {
 
 constexpr std::array evidence_keys = {"arguments", "attributes", "confirmed", "classes", "class_lines", "source"};
 
+json json_of_classes(const kernel_profile& kernel);
+void read_classes(const std::vector<field>& rows, kernel_profile& kernel);
+
 void write_evidence(json& object, const kernel_profile& kernel, bool for_baseline);
 void read_evidence(const field& object, kernel_profile& kernel);
 

@@ -19,6 +19,17 @@ long major_faults() {
   return used.ru_majflt;
 }
 
+// The device maps managed pages that are advised to stay on the host, unless a prefetch has brought them over.
+bool stays_on_host(const host_block& block) {
+  const auto location = [&block](CUmem_range_attribute which) {
+    int device = CU_DEVICE_INVALID;
+    CUGATE_DRIVER(cuMemRangeGetAttribute)(&device, sizeof device, which, block.address, block.bytes);
+    return device;
+  };
+  return location(CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION) == CU_DEVICE_CPU &&
+         location(CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION) < 0;
+}
+
 std::optional<host_block> host_block_at(std::uint64_t address) {
   if (address >> 32 == 0) return std::nullopt;
   std::array names = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
@@ -28,8 +39,8 @@ std::optional<host_block> host_block_at(std::uint64_t address) {
   std::array<void*, 4> answers = {&type, &is_managed, &block.address, &block.bytes};
   static const auto ask = CUGATE_DRIVER(cuPointerGetAttributes);
   ask(static_cast<unsigned>(names.size()), names.data(), answers.data(), address);
-  block.is_managed = is_managed != 0;
-  return block.is_managed || type == CU_MEMORYTYPE_HOST ? std::optional(block) : std::nullopt;
+  block.migrates = is_managed != 0 && !stays_on_host(block);
+  return is_managed != 0 || type == CU_MEMORYTYPE_HOST ? std::optional(block) : std::nullopt;
 }
 
 }  // namespace
@@ -55,20 +66,21 @@ void bus_log::hear(const CUpti_CallbackData& call, traced_call* made) {
 
 void bus_log::route_kernels(std::vector<traced_call>& calls, const profile& seen, const launch_log& launches) const {
   const bool pages_return = puts_pages_on_host_ || major_faults() - faults_at_start_ >= static_cast<long>(calls.size());
-  const auto may_cross = [pages_return](const kernel_profile& kernel) {
-    return may_cross_by(kernel, crossing::mapped) || (pages_return && may_cross_by(kernel, crossing::faulted));
-  };
+  const auto may_cross = [](const kernel_profile& kernel) { return may_cross_by(kernel, crossing::mapped); };
   if (std::none_of(seen.kernels.begin(), seen.kernels.end(), may_cross)) return;
-  const auto blocks_given_to = [&launches](const activity& kernel) {
+  const auto blocks_given_to = [](const activity& kernel) {
     std::vector<host_block> blocks;
-    const auto given = launches.arguments_at(kernel.step);
+    const auto given = kernel.given ? std::string_view(kernel.given->bytes) : std::string_view();
     for (std::uint64_t word = 0, at = 0; at + sizeof(word) <= given.size(); at += sizeof(word)) {
       std::memcpy(&word, given.data() + at, sizeof(word));
       if (const auto block = host_block_at(word)) blocks.push_back(*block);
     }
     return blocks;
   };
-  for (auto& call : calls) core::route_kernels(call, blocks_given_to, pages_return);
+  for (auto& call : calls) {
+    launches.add_to_records(call);
+    core::route_kernels(call, blocks_given_to, pages_return);
+  }
 }
 
 }  // namespace cugate::core

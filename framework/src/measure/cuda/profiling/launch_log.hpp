@@ -54,15 +54,10 @@ class launch_log {
 
   void hear(const CUpti_CallbackData& call);
   void describe(profile& seen, std::vector<traced_call>& calls) const;
-  /// None for a graph's launch.
-  std::string_view arguments_at(std::int64_t step) const {
-    const auto found = launches_.find(step);
-    return found != launches_.end() ? std::string_view(found->second->bytes) : std::string_view();
-  }
-
- private:
+  /// Gives each kernel its launch. describe() does so only for the last two calls.
   void add_to_records(traced_call& call) const;
 
+ private:
   launch_reader reader_;
   std::map<std::int64_t, std::shared_ptr<const raw_launch>> launches_;                   // by step
   std::map<std::int64_t, std::shared_ptr<const launch_reader::graph_launches>> graphs_;  // likewise
