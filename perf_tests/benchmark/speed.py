@@ -2,7 +2,7 @@
 """Print what the gate costs on this card, and check that a sweep fails on exactly three planted regressions.
 
 It takes a Release build of perf_tests/benchmark/speed, and records its own baselines there. On an H100 it takes
-about seven minutes.
+about five minutes.
 
     cmake -S perf_tests/benchmark/speed -B build-speed -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=<cugate>
     cmake --build build-speed
@@ -82,7 +82,7 @@ class Bench:
 
 
 def spread(values: list[float], unit: str, digits: int = 1) -> str:
-    return f"{min(values):.{digits}f} to {max(values):.{digits}f} {unit}"
+    return f"{statistics.median(values):.{digits}f} {unit} ({min(values):.{digits}f} to {max(values):.{digits}f})"
 
 
 def row(title: str, cost: str, ratio: str = "") -> None:
@@ -95,15 +95,15 @@ def time_the_twelve(bench: Bench, tries: int, nvbench: Path | None) -> None:
         "The twelve reference workloads under `ctest -L perf`": [bench.gate("twelve") for _ in range(tries)],
         "The same in one process": [bench.seconds(bench.build / "twelve") for _ in range(tries)],
     }
-    # It comes last, so that no gate meets a card that half a minute of load has heated.
-    theirs = [bench.seconds(nvbench.resolve(), "--devices", "0") for _ in range(tries)] if nvbench else []
+    # It comes last, so that no gate meets a card that half a minute of load has heated. That is too long to repeat.
+    theirs = bench.seconds(nvbench.resolve(), "--devices", "0") if nvbench else None
 
-    print(f"{bench.results()[0]['device']}, from the best to the worst of {tries}\n")
+    print(f"{bench.results()[0]['device']}, the median of {tries} and their range\n")
     print("| Work | Cost | Against nvbench |\n|---|--:|--:|")
     if theirs:
-        row("The twelve reference workloads under nvbench", spread(theirs, "s"))
+        row("The twelve reference workloads under nvbench", f"{theirs:.1f} s")
     for title, times in ours.items():
-        ratio = spread([statistics.median(theirs) / each for each in times], "times quicker") if theirs else "not run"
+        ratio = spread([theirs / each for each in times], "times quicker") if theirs else "not run"
         row(title, spread(times, "s", 2), ratio)
 
 
@@ -129,7 +129,7 @@ def main() -> int:
     parser.add_argument("--cugate", type=Path, required=True, help="the tool")
     parser.add_argument("--nvbench", type=Path, help="the program under_nvbench, to time beside the twelve workloads")
     parser.add_argument("--points", type=int, default=1000)
-    parser.add_argument("--tries", type=int, default=3)
+    parser.add_argument("--tries", type=int, default=5)
     options = parser.parse_args()
     if not 1 <= options.tries <= options.points // 10:
         parser.error("it needs at least one try, and ten points for each")

@@ -183,9 +183,8 @@ TEST_F(Gate, TheCountedPointsOfASweepAreSpreadOverIt) {
   run_pool pool(processes, target.cases, false);
   pool.measure(pool.names());
   describe_as_baselines(pool, pool.names(), pool.names());
-  EXPECT_EQ(program->by_purpose[purpose::count],
-            (name_set{"A.a", "B/3", "B/6", "B/9", "B/12", "B/15", "B/18", "B/21", "B/24"}));
-  EXPECT_EQ(program->by_purpose[purpose::trace].size(), 16U);
+  EXPECT_EQ(program->by_purpose[purpose::count], (name_set{"A.a", "B/6", "B/12", "B/18", "B/24"}));
+  EXPECT_EQ(program->by_purpose[purpose::trace].size(), 20U);
 }
 
 TEST_F(Gate, OnlyATimeIsOverturnedByMoreRuns) {

@@ -75,8 +75,8 @@ double mean_time_of(const std::vector<double>& samples) { return round_to_digits
 
 // The standard error of a trimmed mean comes from the samples with their tails pulled in.
 bool is_precise(const std::vector<double>& values, double resolution) {
-  // Half of what is usual between processes, which more samples cannot remove.
-  constexpr double precision = 0.003;
+  // For copies on an H100, runs that stop here differ by 0.3%, which is half of what a baseline is assumed to vary.
+  constexpr double precision = 0.004;
   const double low = quantile(values, 0.1);
   const double high = quantile(values, 0.9);
   auto pulled_in = values;

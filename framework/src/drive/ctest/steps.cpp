@@ -16,6 +16,7 @@
 #include "io/formats/inputs.hpp"
 #include "io/formats/protocol.hpp"
 #include "io/formats/result_file.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -122,9 +123,9 @@ std::optional<std::vector<case_verdicts>> run_ctest_test(const build_tree& tree,
     supervisor(listed, given, options.processes).run({listed.cases, purpose::profile});
   }
 
+  in_parallel(answers.size(), [&](std::size_t i) { results.replace(answers[i].name, answers[i].items); });
   bool replaced_the_note = false;
   for (const auto& answer : answers) {
-    results.replace(answer.name, answer.items);
     replaced_the_note |= answer.name == asked.name;
     if (answer.fails()) state.failed_cases.insert(answer.name);
   }

@@ -11,7 +11,7 @@ namespace {
 
 // Of each test. Counting a point takes longer than its ten runs, and patching it as long as one run. The others still
 // have their code and arguments, and the ideal to be judged by.
-constexpr std::size_t most_counted_points = 8;
+constexpr std::size_t most_counted_points = 4;
 constexpr std::size_t most_patched_points = 64;
 
 bool was_counted(const judged& item) {

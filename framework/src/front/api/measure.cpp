@@ -17,7 +17,7 @@ using core::formatted;
 
 constexpr std::size_t most_samples = 1'000'000;
 // No longer than a point of a sweep takes to sample anyway, since a GPU's time is dear and a sweep has thousands.
-constexpr double gpu_watch_us = 4000;
+constexpr double gpu_watch_us = 3000;
 
 const std::string& this_run() {
   static const std::string id = formatted("{:08x}{:08x}", std::random_device()(), std::random_device()());

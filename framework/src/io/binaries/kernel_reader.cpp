@@ -1,12 +1,10 @@
 #include "io/binaries/kernel_reader.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 #include "core/machine_code/occupancy.hpp"
 #include "io/binaries/kernel_labels.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -16,19 +14,6 @@ using kind = quantity_kind;
 
 // NVIDIA's tools for CUDA 13 refuse anything older, which a wheel may hold too.
 constexpr int oldest_sure_capability = 75;
-
-// The work is in NVIDIA's tools, each of which has one thread.
-void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
-  std::atomic<std::size_t> next = 0;
-  const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
-  std::vector<std::future<void>> workers(std::min(count, threads));
-  for (auto& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (auto i = next++; i < count; i = next++) work(i);
-    });
-  }
-  for (auto& worker : workers) worker.get();
-}
 
 template <class Work>
 void naming_the_file(const device_code& code, Work work) try {

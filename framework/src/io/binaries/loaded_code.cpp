@@ -1,11 +1,12 @@
 #include "io/binaries/loaded_code.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include "core/explanation/arguments.hpp"
 #include "io/binaries/line_table.hpp"
 #include "io/binaries/module.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace cugate::core {
 namespace {
@@ -24,10 +25,8 @@ fs::path find_nvdisasm(const fs::path& library) try { return locate_tool("nvdisa
   throw;
 }
 
-}  // namespace
-
-loaded_code::readings loaded_code::read(const cubin& module, const std::vector<std::string>& symbols,
-                                        const fs::path& nvdisasm) {
+loaded_kernels read_loaded(const cubin& module, const std::vector<std::string>& symbols, const fs::path& nvdisasm,
+                           const reading_cache& cache) {
   const auto functions = functions_in(module);
   double bytes = 0;
   for (const auto& item : functions) bytes += item.second.classes.counts.at(quantity_kind::code_size);
@@ -36,10 +35,13 @@ loaded_code::readings loaded_code::read(const cubin& module, const std::vector<s
     if (bytes > small_module_bytes && functions.count(symbol) != 0)
       indices.push_back(functions.at(symbol).symbol_index);
   }
+  auto key = cache.key_of(module.bytes()) + "-loaded";
+  if (!indices.empty()) key += fingerprint(join(symbols, " "));
+  if (auto kept = cache.find<loaded_kernels>(key)) return std::move(*kept);
   const scratch_folder scratch;
   const auto file = scratch.path() / "loaded.cubin";
   write_file(file, module.bytes());
-  readings found;
+  loaded_kernels found;
   for_each_function(disassemble(file, nvdisasm, indices, nvdisasm_patience), [&](const function_code& code) {
     const auto function = functions.find(std::string(code.symbol));
     if (function == functions.end() || !function->second.is_kernel) return;
@@ -54,20 +56,25 @@ loaded_code::readings loaded_code::read(const cubin& module, const std::vector<s
       one.source.lines[of] = heaviest.second;
     }
     for (const auto offset : constant_words_of(code)) {
-      if (offset >= outline.parameters_at) one.parameter_words.insert(offset - outline.parameters_at);
+      if (offset >= outline.parameters_at) one.parameter_words.push_back(offset - outline.parameters_at);
     }
   });
+  cache.keep(key, found);
   return found;
 }
 
+}  // namespace
+
 std::vector<std::string> loaded_code::read_all(const std::map<const cubin*, std::vector<std::string>>& unread) try {
-  const auto nvdisasm = unread.empty() ? fs::path() : find_nvdisasm(library_);
-  std::map<const cubin*, std::future<readings>> running;
-  for (const auto& item : unread)
-    running[item.first] = std::async(std::launch::async, [&] { return read(*item.first, item.second, nvdisasm); });
-  for (auto& [module, result] : running) {
-    for (auto& [symbol, one] : result.get()) known_[module][symbol] = std::move(one);
-  }
+  if (unread.empty()) return {};
+  const auto nvdisasm = find_nvdisasm(library_);
+  const reading_cache cache({}, {{}, nvdisasm});
+  const std::vector modules(unread.begin(), unread.end());
+  in_parallel(modules.size(), [&](std::size_t i) {
+    const auto& [module, symbols] = modules[i];
+    for (auto& [symbol, one] : read_loaded(*module, symbols, nvdisasm, cache))
+      known_.at(module)[symbol] = std::move(one);
+  });
   return {};
 } catch (const input_error& failure) {
   return {std::string("classes of instruction are unavailable: ") + failure.what()};
@@ -92,7 +99,8 @@ std::vector<std::string> loaded_code::describe(profile& seen,
     kernel->source = found.source;
     if (!kernel->given) continue;
     const auto is_unread = [&found](const argument& one) {
-      return !one.is_narrow && found.parameter_words.count(static_cast<std::size_t>(one.offset)) == 0;
+      return !one.is_narrow && std::count(found.parameter_words.begin(), found.parameter_words.end(),
+                                          static_cast<std::size_t>(one.offset)) == 0;
     };
     auto& arguments = kernel->given->arguments;
     arguments.erase(std::remove_if(arguments.begin(), arguments.end(), is_unread), arguments.end());

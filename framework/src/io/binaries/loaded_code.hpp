@@ -3,17 +3,17 @@
 
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "core/model/profile.hpp"
 #include "io/binaries/cubin.hpp"
-#include "support/files.hpp"
+#include "io/binaries/reading_cache.hpp"
 
 namespace cugate::core {
 
-/// Starting nvdisasm costs far more than a kernel does, so it keeps what it has read, and reads a small module whole.
+/// Starting nvdisasm costs far more than a kernel does, so it reads a small module whole, and keeps what it has read
+/// in the user's cache.
 class loaded_code {
  public:
   /// nvdisasm is looked for on PATH, beside nvcc, and in the toolkit or Python environment that holds `library`, where
@@ -25,18 +25,10 @@ class loaded_code {
   std::vector<std::string> describe(profile& seen, const std::function<const cubin*(const std::string&)>& module_of);
 
  private:
-  struct reading {
-    std::map<quantity, double> classes;
-    kernel_source source;
-    std::set<std::size_t> parameter_words;  // their offsets
-  };
-  using readings = std::map<std::string, reading>;  // by symbol
-
-  static readings read(const cubin& module, const std::vector<std::string>& symbols, const fs::path& nvdisasm);
   std::vector<std::string> read_all(const std::map<const cubin*, std::vector<std::string>>& unread);
 
   fs::path library_;
-  std::map<const cubin*, readings> known_;
+  std::map<const cubin*, loaded_kernels> known_;
 };
 
 }  // namespace cugate::core

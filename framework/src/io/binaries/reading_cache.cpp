@@ -1,5 +1,7 @@
 #include "io/binaries/reading_cache.hpp"
 
+#include <dlfcn.h>
+
 #include <cstdlib>
 #include <sstream>
 
@@ -52,6 +54,8 @@ class cache_stream {
   }
   void pass(quantity& it) { (*this)(it.kind, it.name); }
   void pass(source_line& it) { (*this)(it.file, it.line); }
+  void pass(source_range& it) { (*this)(it.file, it.first, it.last); }
+  void pass(loaded_kernel& it) { (*this)(it.classes, it.source.lines, it.source.ranges, it.parameter_words); }
   void pass(function_call& it) { (*this)(it.symbol, it.is_in_loop, it.is_rare); }
   void pass(device_function& it) {
     (*this)(it.is_kernel, it.symbol_index, it.resources, it.frame_bytes, it.classes.counts, it.classes.calls, it.code);
@@ -79,12 +83,18 @@ std::string checksum_of(std::string_view bytes) { return formatted("{:016x}", st
 
 fs::path users_cache() { return cache_folder().empty() ? fs::path() : cache_folder() / "cugate/kernels"; }
 
+// Under pytest, this code is not in the executable.
+fs::path own_library() {
+  Dl_info found{};
+  return dladdr(&kept_for, &found) != 0 && found.dli_fname[0] == '/' ? fs::path(found.dli_fname) : own_executable();
+}
+
 }  // namespace
 
 reading_cache::reading_cache(fs::path folder, const binary_tools& tools)
     : folder_(folder.empty() ? users_cache() : std::move(folder)) {
   std::error_code ignored;
-  for (const auto& program : {own_executable(), tools.cuobjdump, tools.nvdisasm}) {
+  for (const auto& program : {own_library(), tools.cuobjdump, tools.nvdisasm}) {
     programs_ += formatted("{} {} ", fs::file_size(program, ignored),
                            fs::last_write_time(program, ignored).time_since_epoch().count());
   }
@@ -124,6 +134,8 @@ void reading_cache::keep(const std::string& key, Value value) const try {
 
 template std::optional<code_reading> reading_cache::find(const std::string&) const;
 template void reading_cache::keep(const std::string&, code_reading) const;
+template std::optional<loaded_kernels> reading_cache::find(const std::string&) const;
+template void reading_cache::keep(const std::string&, loaded_kernels) const;
 template std::optional<lines_by_symbol> reading_cache::find(const std::string&) const;
 template void reading_cache::keep(const std::string&, lines_by_symbol) const;
 template std::optional<std::vector<kernel_label>> reading_cache::find(const std::string&) const;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/profile.hpp"
 #include "io/binaries/module.hpp"
 
 namespace cugate::core {
@@ -15,6 +16,14 @@ struct code_reading {
   std::vector<std::string> ptx_architectures;  // of the PTX that has kernels
 };
 
+/// Of a kernel that a process has loaded.
+struct loaded_kernel {
+  std::map<quantity, double> classes;
+  kernel_source source;
+  std::vector<std::size_t> parameter_words;  // the offsets of those that it reads
+};
+
+using loaded_kernels = std::map<std::string, loaded_kernel>;  // by symbol
 using lines_by_symbol = std::map<std::string, heaviest_lines>;
 
 /// A file for each value, named after the bytes that it came from, the tools and cugate itself. So nothing in it goes
@@ -26,7 +35,7 @@ class reading_cache {
 
   std::string key_of(std::string_view bytes) const;
 
-  /// For a code_reading, lines_by_symbol, or a vector of kernel_label.
+  /// For a code_reading, loaded_kernels, lines_by_symbol, or a vector of kernel_label.
   template <class Value>
   std::optional<Value> find(const std::string& key) const;
   template <class Value>

@@ -21,7 +21,7 @@ bool device_link::is_in_managed_memory() const {
 // Its length varies, so that rounds do not keep in step with the memory, which on an H100 stalls every 100 us.
 void device_link::queue_clock_reading(cudaStream_t stream) const {
   static std::uint64_t readings = 0;
-  launch_spin(stream, shared(), 20'000 + readings++ * 31'000 % 50'000);
+  launch_spin(stream, shared(), 10'000 + readings++ * 31'000 % 50'000);
 }
 
 double device_link::clock_mhz() const {
