@@ -15,6 +15,8 @@ from typing import Any
 import pytest
 
 NAMES = ("torch", "triton", "cupy")
+# The packages whose lines are not the user's.
+LIBRARIES = {*sys.stdlib_module_names, *NAMES, "cupyx", "numpy"}
 
 
 @dataclass
@@ -48,13 +50,15 @@ class Torch:
         return self.cuda.memory_stats_as_nested_dict()["requested_bytes"]["all"]
 
     @contextlib.contextmanager
-    def usage(self) -> Iterator[Usage]:
-        used = Usage()
+    def usage(self) -> Iterator[Callable[[], Usage]]:
         self.cuda.reset_peak_memory_stats()
         before = self.held_bytes()
-        yield used
-        after = self._requested()
-        used.peak, used.kept = after["peak"] - before, after["current"] - before
+
+        def so_far() -> Usage:
+            now = self._requested()
+            return Usage(now["peak"] - before, now["current"] - before)
+
+        yield so_far
 
 
 class CuPy:
@@ -80,7 +84,7 @@ class CuPy:
         self.cuda.runtime.deviceSynchronize()
 
     @contextlib.contextmanager
-    def usage(self) -> Iterator[Usage]:
+    def usage(self) -> Iterator[Callable[[], Usage]]:
         used = Usage()
 
         class Ledger(self.cuda.MemoryHook):  # type: ignore[name-defined, misc]
@@ -94,7 +98,7 @@ class CuPy:
                 used.kept -= mem_size
 
         with Ledger():
-            yield used
+            yield lambda: used
 
 
 def has_started_cuda() -> bool:
@@ -145,6 +149,19 @@ def stream_to_time(given: object) -> int | None:
     return _handle(given) if given is not None else max((one.stream() for one in _in_use()), default=None)
 
 
+@contextlib.contextmanager
+def pool_usage() -> Iterator[Callable[[], Usage]]:
+    """Gives a function that tells what has been asked of all pools so far."""
+    with contextlib.ExitStack() as stack:
+        pools = [stack.enter_context(framework.usage()) for framework in _in_use()]
+
+        def so_far() -> Usage:
+            each = [pool() for pool in pools]
+            return Usage(sum(used.peak for used in each), sum(used.kept for used in each))
+
+        yield so_far
+
+
 def watch(body: Callable[[], object], reset: Callable[[], object]) -> tuple[dict[str, str], tuple[int, int] | None]:
     """Calls the body twice. Returns the versions and the autotuners' choices, and a call's peak and kept bytes."""
     frameworks = _in_use()
@@ -156,18 +173,16 @@ def watch(body: Callable[[], object], reset: Callable[[], object]) -> tuple[dict
             for framework in frameworks:
                 framework.wait()
 
-    calls: list[list[Usage]] = []
+    calls: list[Usage] = []
     prepare()
     for _ in range(2):
-        with contextlib.ExitStack() as stack:
-            stack.enter_context(_noting_autotuners(versions))
-            calls.append([stack.enter_context(framework.usage()) for framework in frameworks])
+        with _noting_autotuners(versions), pool_usage() as so_far:
             body()
             prepare()  # the reset may be what frees a call's result
+            calls.append(so_far())
     if not frameworks:
         return versions, None
-    peak = min(sum(used.peak for used in call) for call in calls)
-    return versions, (peak, max(0, min(sum(used.kept for used in call) for call in calls)))
+    return versions, (min(used.peak for used in calls), max(0, min(used.kept for used in calls)))
 
 
 @contextlib.contextmanager

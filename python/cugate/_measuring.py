@@ -12,6 +12,7 @@ import pytest
 
 from cugate import _engine, _frameworks
 from cugate._fixture import Options, Value
+from cugate._peak_line import Line, line_that_raises_most
 
 # As triton.testing.do_bench does. Reading leaves no dirty lines, and so gives times that are 3 us shorter on an H200.
 FLUSH = "memset"
@@ -25,17 +26,25 @@ class NoGpu(pytest.skip.Exception):  # type: ignore[name-defined, misc, unused-i
 class Facts:
     file: str
     line: int
+    body: Callable[[], object]
+    reset: Callable[[], object]
     versions: dict[str, str] = field(default_factory=dict)
     pool_bytes: tuple[int, int] | None = None  # the peak of a call, and what each keeps
+
+    def peak_line(self) -> Line | None:
+        """It calls the body again, so the engine asks only to explain a failure."""
+        self.reset()
+        with _frameworks.pool_usage() as so_far:
+            return line_that_raises_most(self.body, lambda: so_far().peak)
 
 
 def measure(how: str, on_gpu: bool, body: Callable[[], Value], options: Options) -> Value:
     __tracebackhide__ = True
     caller = sys._getframe(3)
-    facts = Facts(caller.f_code.co_filename, caller.f_lineno)
     if on_gpu and (why := _engine.why_no_gpu()):
         raise NoGpu(why)
     reset = options.get("reset") or (lambda: None)
+    facts = Facts(caller.f_code.co_filename, caller.f_lineno, body, reset)
     given: dict[str, object] = dict(options)
     with contextlib.ExitStack() as stack:
         if on_gpu:

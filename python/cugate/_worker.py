@@ -41,7 +41,7 @@ class Runner:
         self._lacks_gpu = False
 
     def _run(self, cases: list[Case], config: pytest.Config) -> None:
-        _engine.name_lines_in_python({*sys.stdlib_module_names, *_frameworks.NAMES, "cupyx", "numpy"})
+        _engine.name_lines_in_python(_frameworks.LIBRARIES)
         self._role.begin(cases, str(config.invocation_params.dir))
         held_bytes = 0
         for case, following in zip(cases, [*cases[1:], None], strict=False):

@@ -169,3 +169,26 @@ def test_a_command_that_cannot_list_says_why(empty):
     check = "cugate check --baselines . --benchmark pytest --format pytest -- "
     assert "No module named 'missing_module'" in empty(check + "pytest", status=1)
     assert "has the package cugate" in empty(check + "true", status=1)
+
+
+def test_the_line_that_raises_a_pools_peak_most_is_found(empty):
+    empty.write("""
+        import functools
+        from cugate._peak_line import line_that_raises_most
+
+        held = [0]
+
+        def inner():
+            held.append(held[-1] + 10)
+
+        def body():
+            inner()
+            functools.reduce(list.__iadd__, [[40]], held)
+            held.append(45)
+
+        def test_line():
+            name, file, line = line_that_raises_most(body, lambda: max(held))
+            assert (name, file, line) == ("body", __file__, body.__code__.co_firstlineno + 2)
+            assert line_that_raises_most(inner, lambda: 0) is None
+    """)
+    assert "1 passed" in empty("pytest")

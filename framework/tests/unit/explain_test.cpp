@@ -279,6 +279,8 @@ TEST(Explain, ALargerAllocationIsTheCauseOfTheHostTimeThatItTakes) {
   both.change.host_us = {5.6, 229.7, true};
   both.change.bound_by_launches = true;
   EXPECT_EQ(both.first_cause().kind, "peak_memory");
+  both.now.callers.push_back({"", "loss", "model.py", 7, 1, "", pool_peak});
+  EXPECT_EQ(both.first_cause().line, 7);
   both.now.calls["launches"] *= 50;
   EXPECT_EQ(both.first_cause().kind, "launch_bound");
 }

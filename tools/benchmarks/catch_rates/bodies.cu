@@ -1,4 +1,4 @@
-// Bodies of each kind that people write. With MORE=1 each does the share more work that its label says.
+// Bodies of each kind that people write. With MORE=1 more work makes each about as much slower as its label says.
 #include <cstdlib>
 #include <cugate/cuda_call.cuh>
 #include <cugate/cugate.hpp>
@@ -49,7 +49,7 @@ TEST(Catch, Rates) {
     EXPECT_NO_REGRESSION(cugate::cold(body).label(label));
   };
 
-  expect("short_kernel_2.5%", [&](launch& on) { compute(on, scaled(2800, 2.5)); });
+  expect("short_kernel_2.5%", [&](launch& on) { compute(on, scaled(2800, 2.85)); });  // an eighth of its time is fixed
   expect("long_kernel_2.5%", [&](launch& on) { compute(on, scaled(12000, 2.5)); });
   expect("memory_bound_2.5%", [&](launch& on) {
     stream_through<<<scaled(20480, 2.5), threads, 0, on.stream()>>>(in.get(), in.get() + elements / 4, 1);

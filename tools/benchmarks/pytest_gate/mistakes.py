@@ -31,7 +31,11 @@ MISTAKES = {
         "    return hidden * x + 1",
         "    torch._dynamo.graph_break()  # here\n    return hidden * x + 1  # here",
     ),
-    "test_mean_loss": ("more peak memory", "logits.chunk(2):", "logits.chunk(1):  # here"),
+    "test_mean_loss": (
+        "more peak memory",
+        "logits.chunk(2):\n        total = total + chunk.exp().sum()",
+        "[logits]:\n        total = total + chunk.exp().sum()  # here",
+    ),
     "test_normalised": ("a CuPy copy", "cupy.subtract(values, mean)", "cupy.subtract(values.copy(), mean)  # here"),
 }
 

@@ -62,4 +62,15 @@ cause with_callers(cause found, const compared_calls& both, const std::string& k
   return found;
 }
 
+cause with_allocator(cause found, const compared_calls& both) {
+  const auto& sites = both.now.callers;
+  const auto in_pool =
+      std::find_if(sites.begin(), sites.end(), [](const caller& site) { return site.name == pool_peak; });
+  if (in_pool == sites.end()) return with_callers(std::move(found), both, "allocations");
+  found.text += formatted("; {} takes the most", place_text(*in_pool));
+  found.file = in_pool->file;
+  found.line = in_pool->line;
+  return found;
+}
+
 }  // namespace cugate::core

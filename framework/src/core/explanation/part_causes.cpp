@@ -267,7 +267,7 @@ std::vector<cause> memory_causes(const compared_calls& both) {
   }
   if (const auto& peak = both.change.peak_bytes; peak && peak->regressed) {
     const auto text = formatted("more peak memory: a call allocates {}", sizes_text(peak->before, peak->now));
-    causes.push_back(with_callers({"peak_memory", "", text}, both, "allocations"));
+    causes.push_back(with_allocator({"peak_memory", "", text}, both));
   }
   return causes;
 }

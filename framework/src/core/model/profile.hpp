@@ -158,6 +158,9 @@ struct caller {
   double time_us = 0;
 };
 
+/// The name of the caller that does most for the peak of a framework's pool.
+constexpr const char* pool_peak = "pool peak";
+
 struct profile {
   std::vector<kernel_profile> kernels;
   std::map<std::string, double> calls;  // launches, copies, memsets, allocations, synchronisations

@@ -10,6 +10,7 @@
 #include "drive/supervisor/gpu_access.hpp"
 #include "front/api/series.hpp"
 #include "front/python/binding.hpp"
+#include "io/settings/settings.hpp"
 #include "measure/backend/gpu_services.hpp"
 #include "support/text.hpp"
 
@@ -119,6 +120,13 @@ detail::series_handle with_facts(const detail::series_handle& taken, nb::handle 
     auto& values = part.series.front().runs_to_change().front().values;
     values[core::quantity_kind::peak_memory] += memory->first;
     values[core::quantity_kind::kept_memory] = std::max(values[core::quantity_kind::kept_memory], memory->second);
+    auto& seen = part.series.front().profile;
+    if (!seen || memory->first == 0 || core::process_settings().purpose != core::purpose::explain) continue;
+    using python_line = std::tuple<std::string, std::string, std::int64_t>;
+    if (const auto found = nb::cast<std::optional<python_line>>(facts.attr("peak_line")())) {
+      const auto& [function, file, line] = *found;
+      seen->callers.push_back({"", function, file, line, 1, "", core::pool_peak});
+    }
   }
   return copy;
 }
