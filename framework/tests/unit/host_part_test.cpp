@@ -174,6 +174,20 @@ TEST_F(HostPart, AnOlderBaselineLeavesOpenWhatHostsDifferBy) {
   EXPECT_EQ(kind("a"), outcome::regressed);
 }
 
+TEST_F(HostPart, AnAddedWaitIsNotExcusedByASlowerHostThatHasLittleOfTheTime) {
+  before.computing_us = 0;
+  before.driver_us = 1000;
+  before.device_us = 9000;
+  now = before;
+  now.slowness = 1.3;
+  now.waits = 50;
+  EXPECT_NE(kind(), outcome::regressed);
+  now.driver_us = 1500;
+  EXPECT_EQ(kind(), outcome::regressed);
+  now.waits = 1;
+  EXPECT_TRUE(is_left_open());
+}
+
 TEST_F(HostPart, ANoisyHostPartIsNoPass) {
   before.spread = now.spread = 0.3;
   EXPECT_EQ(judged_on("a", 1).verdict.kind, outcome::inconclusive);

@@ -219,9 +219,13 @@ std::optional<std::string> host_comparison::why_not_the_host(const comparison& n
       change_.is_busy || !change_.references) {
     return std::nullopt;
   }
-  if (synchronises_more && numbers.low > change_.references->most - 1)
-    return "time alone would be in doubt, but the body also synchronises more often";
   const auto code_before = recorded(quantity_kind::host_code_time);
+  const auto driver_before = recorded(quantity_kind::driver_time);
+  const double hosts_share = code_before && driver_before && numbers.of.kind == quantity_kind::time
+                                 ? std::min(1.0, (*code_before + *driver_before) / numbers.reference)
+                                 : 1;
+  if (synchronises_more && numbers.low > hosts_share * (change_.references->most - 1))
+    return "time alone would be in doubt, but the body also synchronises more often";
   const auto code_now = median_of(now_, quantity_kind::host_code_time);
   const auto host_before = recorded(quantity_kind::host_time);
   const auto host_now = median_of(now_, quantity_kind::host_time);

@@ -103,7 +103,10 @@ pass_plan& plan_for(const std::vector<std::string>& metrics) {
   static std::map<std::pair<std::string, std::vector<std::string>>, pass_plan> plans;
   const char* chip = start_profiling();
   auto& [key, plan] = *plans.try_emplace({chip, metrics}).first;
-  if (plan.image.empty()) plan = plan_passes(chip, key.second);
+  if (plan.image.empty()) {
+    stop_counting();  // CUPTI does not say which counters there are while a session has them
+    plan = plan_passes(chip, key.second);
+  }
   return plan;
 }
 
