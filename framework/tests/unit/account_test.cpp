@@ -66,6 +66,16 @@ TEST(Account, NamesTheHostsFunctionAndLineWhereTheDeviceWaitsForIt) {
   EXPECT_EQ(found.causes[0].line, 41);
 }
 
+TEST(Account, NamesAddedPythonAndNotTheHotterLineThatCallsTheFramework) {
+  const auto found = explained([](made_up_step& step, bool mistake) {
+    step.file = "model.py";
+    if (mistake) step.compute({"step", step.file, 7}, 200);
+    step.compute({"step", step.file, 8}, 300);
+    step.launch("gemm", 10, 8);
+  });
+  EXPECT_EQ(found.causes.at(0).line, 7) << found.causes.at(0).text;
+}
+
 TEST(Account, BlamesAnAddedWaitAndNotTheHostCodeThatItLaysBare) {
   const auto found = explained([](made_up_step& step, bool mistake) {
     step.launch("gemm", 1000);

@@ -60,6 +60,21 @@ class Evidence : public testing::Test {
   body now;
 };
 
+TEST_F(Evidence, TheSameWorkALittleSlowerOnAnUnseenCardIsLeftOpen) {
+  now.slower_by(1.05);
+  assertion each;
+  each.each_kernel = true;
+  for (const auto& asked : {assertion{}, each}) {
+    const auto decided = judged_on_new_card(asked).verdict;
+    EXPECT_EQ(decided.kind, outcome::inconclusive);
+    EXPECT_FALSE(decided.fails);
+  }
+  now.instructions *= 1.05;
+  EXPECT_EQ(kind(), outcome::regressed);
+  now = body(before).slower_by(1.07);
+  EXPECT_EQ(kind(), outcome::regressed);
+}
+
 TEST_F(Evidence, CountsSettleATimeThatCouldBeTheCards) {
   now.slower_by(1.025);
   EXPECT_TRUE(kind() == outcome::pass && contains(judged_on_new_card().verdict.reason, "the card's"));
@@ -94,7 +109,7 @@ TEST_F(Evidence, ABodyThatSynchronisesIsJudgedByItsDeviceTime) {
   EXPECT_EQ(kind(), outcome::inconclusive) << "hosts differ";
   now.call_us = 300;
   EXPECT_EQ(kind(), outcome::regressed);
-  now = body(before).slower_by(1.05);
+  now = body(before).slower_by(1.07);
   const auto decided = judged_on_new_card().verdict;
   EXPECT_TRUE(decided.kind == outcome::regressed && decided.deciding().of == quantity_kind::device_time);
 }
@@ -209,7 +224,7 @@ class Inspection : public testing::Test, public collector {
     asked.emplace_back("lines");
     if (!is_allowed) throw unavailable("denied");
   }
-  std::map<std::string, double> hardware_counters() override { return {}; }
+  std::map<std::string, double> hardware_counters(const profile& /*seen*/) override { return {}; }
 
   result inspected(purpose aim) {
     auto described = result_of({100});

@@ -19,6 +19,7 @@ struct host_step {
   double spread = 0.025;
   bool synchronises = true;
   double waits = 1;
+  double threads = 1;
   timing method = timing::events;
   bool has_references = true;  // as those of older releases have not
   bool has_cupti = true;
@@ -43,6 +44,7 @@ struct host_step {
       values[{quantity_kind::host_reference, driver_reference}] = 10 * slowness;
       values[quantity_kind::host_load] = load;
       if (!has_cupti) continue;
+      if (threads > 1) values[quantity_kind::calling_threads] = threads;
       values[quantity_kind::host_code_time] = code_us;
       values[quantity_kind::driver_time] = driver_us * slowness;
     }
@@ -82,6 +84,8 @@ TEST_F(HostPart, InAStepOfManyLaunchesTheTraceTellsTheCodeFromTheHost) {
 
   now = before;
   now.computing_us = 1400;
+  EXPECT_EQ(kind(), outcome::regressed);
+  now.driver_us = 4000;
   EXPECT_TRUE(is_left_open());
   now.computing_us = 2500;
   EXPECT_EQ(kind(), outcome::regressed);
@@ -186,6 +190,34 @@ TEST_F(HostPart, AnAddedWaitIsNotExcusedByASlowerHostThatHasLittleOfTheTime) {
   EXPECT_EQ(kind(), outcome::regressed);
   now.waits = 1;
   EXPECT_TRUE(is_left_open());
+}
+
+TEST_F(HostPart, ABodyThatWakesAnotherThreadMayOutgrowTheReferences) {
+  now.slowness = 1.35;
+  now.unseen_slowness = 1.45;
+  EXPECT_EQ(kind(), outcome::regressed);
+  before.threads = now.threads = 2;
+  EXPECT_TRUE(is_left_open());
+  now.unseen_slowness = 2.5;
+  EXPECT_EQ(kind(), outcome::regressed);
+}
+
+TEST_F(HostPart, SoMayOneThatOnlyTheSlowerHostMakesItsCallerWaitFor) {
+  before.synchronises = false;
+  before.threads = 2;
+  before.device_us = 1200;
+  now = before;
+  now.slowness = 1.35;
+  now.unseen_slowness = 1.45;
+  EXPECT_TRUE(is_left_open());
+}
+
+TEST_F(HostPart, SlowerCodeOnAHostOfWanderingSpeedFailsOnceEveryRunShowsIt) {
+  before.spread = now.spread = 0.07;
+  now.computing_us = 1400;
+  EXPECT_EQ(kind(), outcome::regressed);
+  before.spread = now.spread = 0.2;
+  EXPECT_NE(kind(), outcome::regressed);
 }
 
 TEST_F(HostPart, ANoisyHostPartIsNoPass) {

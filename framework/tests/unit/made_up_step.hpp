@@ -25,7 +25,7 @@ class made_up_step {
   }
 
   driver_call& driver(const char* name, double us = 4, const char* function = "step", int line = 1) {
-    const auto place = std::make_shared<code_place>(code_place{function, "/src/model.cu", line});
+    const auto place = std::make_shared<code_place>(code_place{function, file, line});
     call_.driver_calls.push_back({driver_call::kind::other, host_us_, host_us_ + us, ++step_, 0, name, "", place});
     host_us_ += us;
     return call_.driver_calls.back();
@@ -70,6 +70,7 @@ class made_up_step {
   }
 
   const int number;
+  std::string file = "/src/model.cu";
 
  private:
   static std::uint64_t nanoseconds(double us) { return static_cast<std::uint64_t>(std::llround(us * 1e3)); }
@@ -103,8 +104,8 @@ inline traced_step trace_of(const step_body& body) {
                      last.body.second.us - last.body.first.us,
                      {}};
   for (auto& kernel : traced.seen.kernels) kernel.code = fingerprint(kernel.name);
-  traced.seen.costs = costs_of(calls, calls, traced.seen);
   traced.seen.callers = callers_of(last, traced.seen);
+  traced.seen.costs = costs_of(calls, calls, traced.seen);
   traced.seen.spans = spans_of(last, calls, traced.seen);
   for (const auto& [name, us] : kernel_times(calls))
     traced.parts[{quantity_kind::kernel_time, std::string(name)}] = us.back();

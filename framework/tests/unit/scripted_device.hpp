@@ -173,7 +173,7 @@ class scripted_device final : public device, public host_machine {
     }
     void add_counts(core::profile& /*seen*/) override {}
     void add_lines(core::profile& /*seen*/) override {}
-    std::map<std::string, double> hardware_counters() override { return {}; }
+    std::map<std::string, double> hardware_counters(const core::profile& /*seen*/) override { return {}; }
     scripted_device& gpu;
   };
 

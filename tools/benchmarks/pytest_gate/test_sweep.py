@@ -34,6 +34,6 @@ def test_cugate(perf, rows, width):
 @cases
 def test_do_bench(rows, width):
     body, start = softmax_of(rows, width), time.perf_counter()
-    us = 1000 * triton.testing.do_bench(body)
+    us = [1000 * ms for ms in triton.testing.do_bench(body, return_mode="all")]
     with Path("do_bench.jsonl").open("a") as file:
         print(json.dumps({"case": f"[{rows}-{width}]", "us": us, "s": time.perf_counter() - start}), file=file)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/comparison/reasons.hpp"
+#include "core/explanation/time_split.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core {
@@ -25,7 +26,7 @@ constexpr double wake_up_us = 10;
 // From about half of the cores on, threads begin to share them, and all share the memory.
 constexpr double busy_load = 0.4;
 using assumed::busy_factor;
-// The trace of an unchanged training step gave its own code up to this much more than the references did.
+// The trace of unchanged code gave it up to this much more than the references did.
 constexpr double traced_code_error = 1.5;
 // Fewer cannot set a disturbed one aside.
 constexpr std::size_t runs_to_give_up = 3;
@@ -46,6 +47,20 @@ std::optional<host_change::ratios> reference_ratios(const std::vector<card_runs>
                              *std::max_element(all.begin(), all.end())};
 }
 
+std::vector<double> all_values(const std::vector<card_runs>& cards, const quantity& of) {
+  std::vector<double> all;
+  for (const auto& card : cards) {
+    for (const double value : value_in(card.values, of).value_or(std::vector<double>())) all.push_back(value);
+  }
+  return all;
+}
+
+// Of six runs against ten, one set in 8,000 does so by chance, however noisy they are.
+bool is_each_run_slower(const std::vector<double>& before, const std::vector<double>& now) {
+  return !before.empty() && !now.empty() &&
+         *std::min_element(now.begin(), now.end()) > *std::max_element(before.begin(), before.end());
+}
+
 // By how much each part of unchanged code may have grown, as a factor.
 struct host_factors {
   double code = 1;
@@ -58,9 +73,11 @@ host_factors slowest_factors(const host_change& change) {
   if (change.cancels) return {};
   const auto slack = change.is_new ? slack_on_new_host : slack_on_known_host;
   if (!change.references) return {1 + slack.driver, 1 + slack.driver};
+  const double driver = std::max(1.0, change.references->most) * (1 + slack.driver);
+  // No reference wakes another thread. A training step took twice as long on a host whose references took a third more.
+  if (change.has_other_threads) return {driver, driver};
   const double cpu = change.references->most_of_cpu;
-  return {std::max({1.0, std::min(cpu, 1.0) * (1 + slack.code), cpu * (1 + reference_error)}),
-          std::max(1.0, change.references->most) * (1 + slack.driver)};
+  return {std::max({1.0, std::min(cpu, 1.0) * (1 + slack.code), cpu * (1 + reference_error)}), driver};
 }
 
 double growth_us(const host_part& part, const host_factors& factors, double time_us) {
@@ -125,6 +142,7 @@ host_comparison::host_comparison(const baseline_entry& baseline, const std::vect
   change_.is_busy =
       median_of(now, quantity_kind::host_load).value_or(0) > recorded(quantity_kind::host_load).value_or(0) + busy_load;
   change_.references = reference_ratios(before_, now);
+  change_.has_other_threads = median_of(now, quantity_kind::calling_threads) > 1.0;
 }
 
 std::optional<double> host_comparison::recorded(quantity_kind kind) const { return median_of(before_, kind); }
@@ -135,7 +153,8 @@ std::optional<double> host_comparison::recorded_or_now(quantity_kind kind) const
 }
 
 bool host_comparison::is_mostly_code() const {
-  return recorded_or_now(quantity_kind::host_code_time) > recorded_or_now(quantity_kind::driver_time);
+  return change_.has_other_threads ||
+         recorded_or_now(quantity_kind::host_code_time) > recorded_or_now(quantity_kind::driver_time);
 }
 
 host_part host_comparison::part_of_call(double call_us) const {
@@ -226,14 +245,27 @@ std::optional<std::string> host_comparison::why_not_the_host(const comparison& n
                                  : 1;
   if (synchronises_more && numbers.low > hosts_share * (change_.references->most - 1))
     return "time alone would be in doubt, but the body also synchronises more often";
+  if (!has_slower_code(numbers.of)) return std::nullopt;
+  return "time alone would be in doubt, but the body's own code has grown by more than the host explains";
+}
+
+bool host_comparison::has_slower_code(const quantity& judged) const {
+  const auto code_before = recorded(quantity_kind::host_code_time);
   const auto code_now = median_of(now_, quantity_kind::host_code_time);
   const auto host_before = recorded(quantity_kind::host_time);
   const auto host_now = median_of(now_, quantity_kind::host_time);
-  if (!code_before || !code_now || !host_before || !host_now) return std::nullopt;
-  const double explained_us = *code_before * slowest_factors(change_).code;
-  if (*code_now < traced_code_error * explained_us || *code_now - explained_us < (*host_now - *host_before) / 2)
-    return std::nullopt;
-  return "time alone would be in doubt, but the body's own code has grown by more than the host explains";
+  if (!code_before || !code_now || !host_before || !host_now) return false;
+  const double slack = (change_.is_new ? slack_on_new_host : slack_on_known_host).code;
+  // Code that calls CUDA slows down with the driver, where a step makes enough calls to tell.
+  const double driver_before = recorded(quantity_kind::driver_time).value_or(0);
+  const double driver = driver_before > least_telling_driver_us
+                            ? median_of(now_, quantity_kind::driver_time).value_or(0) / driver_before
+                            : 0;
+  const double explained_us = *code_before * std::max(slowest_factors(change_).code,
+                                                      std::max(change_.references->most_of_cpu, driver) * (1 + slack));
+  const bool is_beyond_noise = *code_now > traced_code_error * *code_before * slowest_factors(change_).code ||
+                               is_each_run_slower(all_values(before_, judged), all_values(now_, judged));
+  return is_beyond_noise && *code_now - explained_us > std::max(0.0, *host_now - *host_before) / 3;
 }
 
 std::string host_comparison::reason_for(const comparison& numbers, const bus_part& bus) const {

@@ -12,9 +12,10 @@ namespace cugate::core {
 
 /// The host of the runs against that of the baseline.
 struct host_change {
-  bool cancels = false;  // both sides ran by turns on it
-  bool is_busy = false;  // and the baseline's was not
-  bool is_new = false;   // its card is, and so presumably the machine
+  bool cancels = false;            // both sides ran by turns on it
+  bool is_busy = false;            // and the baseline's was not
+  bool is_new = false;             // its card is, and so presumably the machine
+  bool has_other_threads = false;  // the body hands work to them, as PyTorch does in backward()
   /// The times of the references, as multiples of the baseline's. None if a side lacks them.
   struct ratios {
     double least = 1;
@@ -42,7 +43,7 @@ class host_comparison {
   host_comparison(const baseline_entry& baseline, const std::vector<card_runs>& now, evidence source);
 
   bool is_busy() const { return change_.is_busy; }
-  /// Whether the body's own code takes more of its host time than CUDA does.
+  /// Whether the body's own code takes more of its host time than CUDA does, or it waits for other threads.
   bool is_mostly_code() const;
   /// Of a call of `call_us` that waits for the host. The rest is the device's, whether or not it has a record.
   host_part part_of_call(double call_us) const;
@@ -68,6 +69,7 @@ class host_comparison {
   std::string reason_for(const comparison& numbers, const bus_part& bus) const;
 
  private:
+  bool has_slower_code(const quantity& judged) const;
   std::optional<double> recorded(quantity_kind kind) const;
   std::optional<double> recorded_or_now(quantity_kind kind) const;
 

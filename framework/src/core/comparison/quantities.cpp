@@ -72,9 +72,10 @@ class measurement_comparison {
   // Launches are judged in units of an empty one, unless the host's time is mostly the body's own code, or `ab` has
   // made a unit needless.
   bool awaits_host_time() const {
-    return is_bound_by_launches(baseline_, baseline_.cards) && is_bound_by_launches(measured_, now_) &&
-           (host_.is_mostly_code() || rules_.evidence == evidence::interleaved) && !measured_.assertion.host_factor &&
-           !measured_.assertion.host_growth_us;
+    const bool needs_no_unit =
+        rules_.evidence == evidence::interleaved && is_bound_by_launches(baseline_, baseline_.cards);
+    return is_bound_by_launches(measured_, now_) && (host_.is_mostly_code() || needs_no_unit) &&
+           !measured_.assertion.host_factor && !measured_.assertion.host_growth_us;
   }
 
   // The quantity that is the caller's wait for the host, if there is one.
@@ -149,6 +150,9 @@ class measurement_comparison {
     numbers.gating = of == main_ || of.traits().effect == effect::fails || of.kind == quantity_kind::range_time ||
                      (of.kind == quantity_kind::device_time && waits_beside_the_timer());
     settle_by_host(numbers);
+    const bool is_devices = of.is_timed() && !is_hosts(of) && !(of == awaited_) && bus_parts_.count(of) == 0;
+    if (is_devices && has_profiles() && leave_open_for_the_card(numbers, *baseline_.profile, *measured_.profile))
+      return numbers;
     if (!(of == main_) && of.kind != quantity_kind::compute_time) return numbers;
 
     if (found.spread_assumed && of == main_) {

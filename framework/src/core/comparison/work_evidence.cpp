@@ -31,6 +31,10 @@ bool has_arguments(const profile& seen) {
   return known_us > 0.9 * all_us;
 }
 
+bool are_inputs_known(const profile& before, const profile& now) {
+  return (has_counts(before) && has_counts(now)) || (has_arguments(before) && has_arguments(now));
+}
+
 // Whether the time is within reach of what the added work would cost. A card can lie twice the margin out.
 bool time_follows(const comparison& numbers, const work_difference& work) {
   const double reach = numbers.high + (numbers.on_new_card ? numbers.high - numbers.change : 0);
@@ -50,6 +54,18 @@ bool takes_the_same_time(const comparison& numbers) {
 }
 
 }  // namespace
+
+bool leave_open_for_the_card(comparison& numbers, const profile& before, const profile& now) {
+  const bool would_fail = numbers.kind == outcome::regressed || numbers.suspect;
+  if (!numbers.on_new_card || !would_fail || numbers.change > assumed::odd_card_step_of_same_work) return false;
+  if (now.kernels.empty() || !are_inputs_known(before, now) || compare_work(before, now) != work_change::same)
+    return false;
+  numbers.kind = outcome::inconclusive;
+  numbers.doubt = doubt::odd_card;
+  numbers.within_card_noise = numbers.hopeless = true;
+  numbers.suspect = false;
+  return true;
+}
 
 std::optional<std::string> settle_by_work(comparison& numbers, const profile& before, const profile& now) {
   const bool may_be_the_card = numbers.on_new_card && numbers.kind == outcome::improved;
@@ -75,8 +91,7 @@ std::optional<std::string> settle_by_work(comparison& numbers, const profile& be
   // Without counts, the data could be asking the same code for more.
   const bool is_counted = has_counts(before) && has_counts(now);
   const bool small = numbers.change <= numbers.tolerance || (is_counted && numbers.within_card_noise);
-  if (!(is_counted || (has_arguments(before) && has_arguments(now))) || !small ||
-      numbers.change < -3 * assumed::odd_card_step - numbers.tolerance) {
+  if (!are_inputs_known(before, now) || !small || numbers.change < -3 * assumed::odd_card_step - numbers.tolerance) {
     return std::nullopt;
   }
   numbers.kind = outcome::pass;

@@ -5,6 +5,10 @@
 
 namespace cugate::core {
 
+/// For a time on the device that would fail on an unseen card. Makes it inconclusive, and returns true, if it is only a
+/// little slower and nothing that can be seen has changed.
+bool leave_open_for_the_card(comparison& numbers, const profile& before, const profile& now);
+
 /// Settles a time that could be the card's doing, or is otherwise in doubt, by the work of the two profiles. Returns
 /// what settled it, if anything did. Work alone never fails a time.
 std::optional<std::string> settle_by_work(comparison& numbers, const profile& before, const profile& now);

@@ -3,6 +3,7 @@
 #include "core/explanation/argument_changes.hpp"
 #include "core/explanation/by_code.hpp"
 #include "core/explanation/work.hpp"
+#include "core/model/description.hpp"
 #include "support/text.hpp"
 
 namespace cugate::core::by_counts {
@@ -13,8 +14,9 @@ bool wastes_sectors(const compared_kernels& k) {
   if (by_code::retry_loop(k)) return false;  // it first loads what it will swap
   if (!k.grew_by(count::global_sectors, 0.005) || k.factor(count::global_sectors, count::global_requests) < 1.08)
     return false;
-  if (k.now.counts.count(count::excess_sectors) != 0)
-    return k.now.total(count::excess_sectors) > 0.5 * k.growth(count::global_sectors);
+  auto excess = value_in(k.now.counts, count::excess_sectors);
+  if (!excess && k.now.accesses) excess = value_in(*k.now.accesses, count::excess_sectors);
+  if (excess) return *excess > 0.5 * k.growth(count::global_sectors);
   return k.factor(count::global_sectors, count::dram_bytes) > 1.08;
 }
 

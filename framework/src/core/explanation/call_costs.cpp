@@ -1,6 +1,8 @@
 #include "core/explanation/call_costs.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -78,7 +80,27 @@ struct range_samples {
   std::map<std::pair<cost_key, const code_place*>, double> by_place;
 };
 
-std::map<std::string, range_samples> samples_by_range(const std::vector<traced_call>& sampled) {
+// Python has no frames for a framework's compiled code. Its time is told from the user's own by the lines that call
+// CUDA.
+class callee_names {
+ public:
+  explicit callee_names(const profile& seen) {
+    for (const auto& site : seen.callers) {
+      if (std::filesystem::path(site.file).extension() == ".py") into_framework_.emplace(site.line, site.file);
+    }
+  }
+
+  std::string of(const code_place& place) const {
+    return place.callee.empty() && into_framework_.count({place.line, place.file}) != 0 ? "the framework"
+                                                                                        : place.callee;
+  }
+
+ private:
+  std::set<std::pair<std::int64_t, std::string>> into_framework_;
+};
+
+std::map<std::string, range_samples> samples_by_range(const std::vector<traced_call>& sampled,
+                                                      const callee_names& callees) {
   std::map<std::string, range_samples> found;
   for (const auto& call : sampled) {
     const idle_time idle(call);
@@ -88,7 +110,7 @@ std::map<std::string, range_samples> samples_by_range(const std::vector<traced_c
       ++in_range.count;
       auto& function = place->is_in_cuda
                            ? in_range.by_function.of(part_kind::driver_call, range, runtime_name)
-                           : in_range.by_function.of(part_kind::host_code, range, place->function, place->callee);
+                           : in_range.by_function.of(part_kind::host_code, range, place->function, callees.of(*place));
       for (auto* sum : {&function, &in_range.all}) {
         sum->time_us += weight_us;
         sum->idle_us += weight_us * idle.starved_us(at_us - 0.5, at_us + 0.5);
@@ -116,8 +138,8 @@ void add_hottest_lines(range_samples& samples) {
 }
 
 // Sampling slows the code, so the times stay those of the calls that were not sampled.
-void share_out_host_code(cost_sums& sums, const std::vector<traced_call>& sampled) {
-  for (auto& [range, samples] : samples_by_range(sampled)) {
+void share_out_host_code(cost_sums& sums, const std::vector<traced_call>& sampled, const profile& seen) {
+  for (auto& [range, samples] : samples_by_range(sampled, callee_names(seen))) {
     if (samples.count < fewest_samples || samples.all.time_us <= 0) continue;
     cost pool;
     for (const auto& key :
@@ -163,7 +185,7 @@ std::vector<cost> costs_of(const std::vector<traced_call>& calls, const std::vec
       spent.*number = median(values);
     }
   }
-  share_out_host_code(typical, sampled);
+  share_out_host_code(typical, sampled, seen);
   std::vector<cost> costs;
   for (auto& item : typical) {
     if (is_worth_keeping(item.second)) costs.push_back(std::move(item.second));

@@ -155,7 +155,7 @@ explanation explain(const profile& before, const profile& now, const timing_chan
   auto found = explain_time(both);
   // Larger allocations take longer, with the same kernels and calls.
   const auto& first = found.causes.front().kind;
-  const bool is_same_work = first == "same_work" ||
+  const bool is_same_work = first == "same_work" || (first == "driver_calls" && regressed(change.peak_bytes)) ||
                             (first == "not_found" && compare_work(before, now) == work_change::same) ||
                             (first == "launch_bound" && !both.makes_more("launches"));
   if (!of_memory.empty() && is_same_work) found.causes.erase(found.causes.begin());

@@ -5,6 +5,7 @@
 #include "core/explanation/call_costs.hpp"
 #include "core/explanation/callers.hpp"
 #include "core/explanation/figures.hpp"
+#include "core/explanation/time_split.hpp"
 #include "core/model/description.hpp"
 #include "support/text.hpp"
 
@@ -96,10 +97,10 @@ cause faults_on_host(cause slower, const account_entry& sum, const compared_call
 
 // How much slower this host is, where a step makes enough calls of the driver to tell.
 double host_factor(const compared_calls& both) {
-  constexpr double least_telling_us = 500;
   const auto& driver = both.change.driver_us;
-  return driver && driver->before > least_telling_us ? std::clamp(driver->now / driver->before, 1.0, slower_call_factor)
-                                                     : 1;
+  return driver && driver->before > least_telling_driver_us
+             ? std::clamp(driver->now / driver->before, 1.0, slower_call_factor)
+             : 1;
 }
 
 // Code that calls CUDA slows down with the driver, give or take a third.

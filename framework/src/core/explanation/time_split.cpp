@@ -1,6 +1,7 @@
 #include "core/explanation/time_split.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/explanation/traced_calls.hpp"
 #include "core/explanation/transfers.hpp"
@@ -41,6 +42,7 @@ traced_call work_queued_in(const std::vector<host_span>& spans, const traced_cal
 
 time_split split_of(const std::vector<host_span>& spans, const traced_call& call, const traced_call& queued) {
   time_split split{busy_us(queued)};
+  std::set<std::int64_t> threads = {0};
   double copying_us = 0;
   double most_copying_us = 0;
   for (const auto& record : queued.records)
@@ -60,7 +62,9 @@ time_split split_of(const std::vector<host_span>& spans, const traced_call& call
       is_waiting = waits;
     };
     for (const auto& made : call.driver_calls) {
-      if (made.thread != 0 || made.start_us < start.us || made.start_us >= end.us) continue;
+      if (made.start_us < start.us || made.start_us >= end.us) continue;
+      threads.insert(made.thread);
+      if (made.thread != 0) continue;
       reach(made.start_us, made.what == driver_call::kind::wait);
       reached_us = made.end_us;
       if (made.what == driver_call::kind::other) split.driver_us += made.end_us - made.start_us;
@@ -71,6 +75,7 @@ time_split split_of(const std::vector<host_span>& spans, const traced_call& call
     reach(std::max(end.us, reached_us), true);  // whoever times it waits for the rest
   }
   split.driver_us += std::min(copying_us, most_copying_us);
+  split.threads = static_cast<double>(threads.size());
   split.transfers = transfers_of(queued, call, split.host_code_us);
   return split;
 }

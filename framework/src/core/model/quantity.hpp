@@ -19,6 +19,7 @@ enum class quantity_kind {
   launch_cost,
   host_code_time,
   driver_time,
+  calling_threads,
   host_reference,
   host_load,
   bus_reference,
@@ -111,7 +112,7 @@ struct quantity_traits {
 };
 
 /// A row for each quantity_kind, in its order.
-constexpr std::array<quantity_traits, 73> quantity_table = {{
+constexpr std::array<quantity_traits, 74> quantity_table = {{
     {"time", "time", "us", nature::timed, effect::fails},
     {"counter", "counter", "", nature::exact, effect::fails},
     {"limit", "limit", "us", nature::timed, effect::informs},
@@ -124,6 +125,7 @@ constexpr std::array<quantity_traits, 73> quantity_table = {{
     // What core/comparison/host_part.cpp tells the host's doing from the code's by. The first two may be zero.
     {"host_code_time", "host code", "us", nature::exact, effect::informs},
     {"driver_time", "calls of CUDA", "us", nature::exact, effect::informs},
+    {"calling_threads", "threads that call CUDA", "", nature::exact, effect::informs},  // only if there are several
     {"host_reference", "host reference", "us", nature::timed, effect::informs},
     {"host_load", "host load", "threads a core", nature::exact, effect::informs},
     // The same for core/comparison/bus_part.cpp and a body with transfers. The first three are named by their route.

@@ -32,6 +32,8 @@ std::map<quantity, double> values_of(const std::vector<time_split>& calls, bool 
   // Medians, since nothing takes a traced call again when the thread lost its core.
   values[quantity_kind::host_code_time] = round_to_digits(median(each(&time_split::host_code_us)), 4);
   values[quantity_kind::driver_time] = round_to_digits(median(each(&time_split::driver_us)), 4);
+  if (const double threads = median(each(&time_split::threads)); threads > 1)
+    values[quantity_kind::calling_threads] = threads;
   return values;
 }
 
@@ -93,7 +95,7 @@ values_by_series inspect(collector& body, const detail::workload_spec& spec, pur
     attempt(counted ? described.missing_evidence : said_already, "source lines", [&] { body.add_lines(seen); });
   if (spec.hardware_counters) {
     std::vector<std::string> why_not;
-    if (!attempt(why_not, "hardware counters", [&] { described.counters = body.hardware_counters(); }))
+    if (!attempt(why_not, "hardware counters", [&] { described.counters = body.hardware_counters(seen); }))
       warn(described.warnings, {{why_not.front()}});
   }
   return of_phases;

@@ -41,7 +41,7 @@ class collector {
   virtual call_trace trace() = 0;
   virtual void add_counts(profile& seen) = 0;
   virtual void add_lines(profile& seen) = 0;
-  virtual std::map<std::string, double> hardware_counters() = 0;
+  virtual std::map<std::string, double> hardware_counters(const profile& seen) = 0;
   /// In a process of its own. Its kernels have only a symbol, accesses and lines.
   virtual profile patched_accesses() { throw unavailable("this device cannot patch kernels"); }
 };

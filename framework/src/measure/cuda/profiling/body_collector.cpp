@@ -42,8 +42,8 @@ void body_collector::add_lines(profile& seen) {
   or_unavailable([&] { core::add_lines(seen, pass_); });
 }
 
-std::map<std::string, double> body_collector::hardware_counters() {
-  return or_unavailable([this] { return hardware_counters_of(pass_); });
+std::map<std::string, double> body_collector::hardware_counters(const profile& seen) {
+  return or_unavailable([&] { return hardware_counters_of(seen, pass_); });
 }
 
 profile body_collector::patched_accesses() {

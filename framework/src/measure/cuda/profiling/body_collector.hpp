@@ -15,7 +15,7 @@ class body_collector final : public collector {
   call_trace trace() override;
   void add_counts(profile& seen) override;
   void add_lines(profile& seen) override;
-  std::map<std::string, double> hardware_counters() override;
+  std::map<std::string, double> hardware_counters(const profile& seen) override;
   profile patched_accesses() override;
 
  private:

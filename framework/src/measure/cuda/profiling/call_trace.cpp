@@ -241,11 +241,9 @@ call_trace trace_calls(const body_pass& pass, bool decides) {
   found.missing_evidence = add_machine_code(found.profile);
   const bool has_stacks = is_watching_machine_code();
   const auto sampled = whole_calls(all, plain_end - 1, all.size() - (has_stacks ? 2 : 0));
+  if (has_stacks) found.profile.callers = callers_of(all.back(), found.profile);
   found.profile.costs = costs_of(calls, sampled, found.profile);
-  if (has_stacks) {
-    found.profile.callers = callers_of(all.back(), found.profile);
-    found.profile.spans = spans_of(calls.back(), sampled, found.profile);
-  }
+  if (has_stacks) found.profile.spans = spans_of(calls.back(), sampled, found.profile);
   found.range_us = range_times(calls);
   const auto times = kernel_times(calls);
   for (const auto& kernel : found.profile.kernels) found.kernel_us[kernel.name] = times.at(kernel.symbol);

@@ -39,6 +39,6 @@ void watch_accesses(const std::vector<std::string>& symbols);
 profile patched_accesses(const body_pass& pass);
 
 /// The rates that `.hardware_counters()` shows.
-std::map<std::string, double> hardware_counters_of(const body_pass& pass);
+std::map<std::string, double> hardware_counters_of(const profile& seen, const body_pass& pass);
 
 }  // namespace cugate::core

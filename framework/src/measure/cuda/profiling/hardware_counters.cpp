@@ -96,11 +96,17 @@ void add_counts(profile& seen, const body_pass& pass) {
   }
 }
 
-std::map<std::string, double> hardware_counters_of(const body_pass& pass) {
+std::map<std::string, double> hardware_counters_of(const profile& seen, const body_pass& pass) {
   auto metrics = metrics_in(rates);
   metrics.emplace_back(duration_metric);
   const auto launches = read_metrics(pass, metrics, 1).front();
   if (launches.empty()) throw error("the body launches no kernel");
+  // A counted range also holds the launch and the waits around it, so a kernel's time is that of the trace.
+  std::map<std::string, std::pair<double, double>> traced;
+  for (const auto& kernel : seen.kernels) {
+    traced[kernel.symbol].first += kernel.time_us * 1e3;
+    traced[kernel.symbol].second += static_cast<double>(kernel.launches);
+  }
   std::map<std::string, double> found;
   for (const auto& [name, metric] : rates) {
     double sum = 0;
@@ -108,8 +114,11 @@ std::map<std::string, double> hardware_counters_of(const body_pass& pass) {
     for (const auto& launch : launches) {
       const auto value = launch.values.find(metric);
       if (value == launch.values.end() || !std::isfinite(value->second)) continue;  // a ratio of no accesses
-      sum += value->second * launch.values.at(duration_metric);
-      weights += launch.values.at(duration_metric);
+      const double range_ns = launch.values.at(duration_metric);
+      const auto [all_ns, count] = traced[launch.symbol];
+      const double kernel_ns = count > 0 ? all_ns / count : range_ns;
+      sum += value->second * (starts_with(metric, "dram__") ? range_ns : kernel_ns);  // only those are over time
+      weights += kernel_ns;
     }
     if (weights > 0) found[name] = round_to_digits(sum / weights, 4);
   }
