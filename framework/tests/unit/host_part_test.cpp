@@ -19,6 +19,8 @@ struct host_step {
   double spread = 0.025;
   bool synchronises = true;
   double waits = 1;
+  double launches = 1;
+  double cpu_slowness = 1;  // which only its reference shows
   double threads = 1;
   timing method = timing::events;
   bool has_references = true;  // as those of older releases have not
@@ -28,7 +30,7 @@ struct host_step {
     auto made = result_of({});
     made.setup.method = method;
     made.software.synchronises = synchronises;
-    made.profile = {{{"work", 1, device_us}}, {{"launches", 1}, {"synchronisations", waits}}, timeline{}};
+    made.profile = {{{"work", 1, device_us}}, {{"launches", launches}, {"synchronisations", waits}}, timeline{}};
     for (std::size_t i = 0; i < runs; ++i) {
       const double noise = ten_around(1, spread)[(4 + i * 7) % 10];
       const double code_us = (computing_us * slowness * unseen_slowness + spinning_us) * noise;
@@ -40,7 +42,7 @@ struct host_step {
       if (is_blocked) values[quantity_kind::launch_cost] = host_us / (4 * slowness);
       if (has_cupti) values[quantity_kind::device_time] = device_us;
       if (!has_references) continue;
-      values[{quantity_kind::host_reference, "arithmetic"}] = 10 * slowness;
+      values[{quantity_kind::host_reference, "arithmetic"}] = 10 * slowness * cpu_slowness;
       values[{quantity_kind::host_reference, driver_reference}] = 10 * slowness;
       values[quantity_kind::host_load] = load;
       if (!has_cupti) continue;
@@ -263,6 +265,20 @@ TEST_F(HostPart, ABodyThatNeverWaitsButKeepsItsCallerIsJudgedByItsHostTime) {
   now.spinning_us = 1400;
   EXPECT_EQ(kind(), outcome::regressed);
   EXPECT_EQ(judged_on().verdict.causes.at(0).kind, "host_code");
+}
+
+TEST_F(HostPart, DearerLaunchesOnASlowerCpuFailOnlyIfThereAreMoreOfThem) {
+  before.synchronises = false;
+  before.computing_us = 10;
+  before.driver_us = 400;
+  before.launches = 30;
+  now = before;
+  now.driver_us = 530;
+  EXPECT_EQ(kind(), outcome::regressed);
+  now.cpu_slowness = 1.45;
+  EXPECT_TRUE(is_left_open());
+  now.launches = 40;
+  EXPECT_EQ(kind(), outcome::regressed);
 }
 
 TEST_F(HostPart, LaunchesAreNotConvictedOnABusyHost) {

@@ -35,16 +35,17 @@ std::optional<host_change::ratios> reference_ratios(const std::vector<card_runs>
                                                     const std::vector<card_runs>& now) {
   std::vector<double> all;
   std::vector<double> of_cpu;
+  double of_driver = 1;
   for (const auto& item : now.front().values) {
     const auto& of = item.first;
     const auto recorded = of.kind == quantity_kind::host_reference ? median_of(before, of) : std::nullopt;
     if (!(recorded > 0.0)) continue;
     all.push_back(median_of(now, of).value() / *recorded);
-    if (of.name != driver_reference) of_cpu.push_back(all.back());
+    (of.name == driver_reference ? of_driver : of_cpu.emplace_back()) = all.back();
   }
   if (of_cpu.empty()) return std::nullopt;
   return host_change::ratios{*std::min_element(all.begin(), all.end()), *std::max_element(of_cpu.begin(), of_cpu.end()),
-                             *std::max_element(all.begin(), all.end())};
+                             *std::max_element(all.begin(), all.end()), of_driver};
 }
 
 std::vector<double> all_values(const std::vector<card_runs>& cards, const quantity& of) {
@@ -78,6 +79,14 @@ host_factors slowest_factors(const host_change& change) {
   if (change.has_other_threads) return {driver, driver};
   const double cpu = change.references->most_of_cpu;
   return {std::max({1.0, std::min(cpu, 1.0) * (1 + slack.code), cpu * (1 + reference_error)}), driver};
+}
+
+// A launch's cost is in units of the driver's reference, which a slower CPU hardly moves. Launches from Python followed
+// the CPU half of the way: they cost 6 to 26% more where its references took 45% longer.
+double seen_factor(const host_change& change, const quantity& of) {
+  if (!change.references || change.cancels) return 1;
+  const auto& seen = *change.references;
+  return of.kind == quantity_kind::launch_cost ? std::sqrt(seen.most_of_cpu / seen.of_driver) : seen.most;
 }
 
 double growth_us(const host_part& part, const host_factors& factors, double time_us) {
@@ -216,9 +225,7 @@ comparison host_comparison::compare_awaited(const estimate& found, const quantit
 comparison host_comparison::compare_unsplit(const estimate& found, const quantity& of,
                                             const resolved_tolerance& allowed) const {
   const auto numbers = compare_with_baseline(found, of, allowed);
-  // A launch's cost is already in units of a reference.
-  const bool follows_references = change_.references && !change_.cancels && of.kind != quantity_kind::launch_cost;
-  const double factor = change_.is_busy ? busy_factor : follows_references ? change_.references->most : 1;
+  const double factor = change_.is_busy ? busy_factor : seen_factor(change_, of);
   if (factor < 1 + reference_error || numbers.change <= numbers.tolerance) return numbers;
   const auto beyond_host = with_allowance(found, of, (1 + allowed.share) * factor - 1);
   const auto failing = failing_as(numbers, beyond_host);
@@ -233,7 +240,8 @@ comparison host_comparison::compare_gaps(const estimate& found, const resolved_t
                                             found.scale.value(found.reference));
 }
 
-std::optional<std::string> host_comparison::why_not_the_host(const comparison& numbers, bool synchronises_more) const {
+std::optional<std::string> host_comparison::why_not_the_host(const comparison& numbers, const profile& before,
+                                                             const profile& now) const {
   if (numbers.kind != outcome::inconclusive || numbers.low <= numbers.tolerance || numbers.runs < runs_to_give_up ||
       change_.is_busy || !change_.references) {
     return std::nullopt;
@@ -243,7 +251,13 @@ std::optional<std::string> host_comparison::why_not_the_host(const comparison& n
   const double hosts_share = code_before && driver_before && numbers.of.kind == quantity_kind::time
                                  ? std::min(1.0, (*code_before + *driver_before) / numbers.reference)
                                  : 1;
-  if (synchronises_more && numbers.low > hosts_share * (change_.references->most - 1))
+  const auto grew_by = [&](const char* calls, double share) {
+    const auto earlier = value_in(before.calls, calls);
+    return earlier && value_in(now.calls, calls) > *earlier * (1 + share);
+  };
+  if (numbers.of.kind == quantity_kind::launch_cost && grew_by("launches", numbers.tolerance / 2))
+    return "time alone would be in doubt, but the body also launches more kernels";
+  if (grew_by("synchronisations", 0) && numbers.low > hosts_share * (change_.references->most - 1))
     return "time alone would be in doubt, but the body also synchronises more often";
   if (!has_slower_code(numbers.of)) return std::nullopt;
   return "time alone would be in doubt, but the body's own code has grown by more than the host explains";

@@ -21,6 +21,7 @@ struct host_change {
     double least = 1;
     double most_of_cpu = 1;
     double most = 1;  // with the driver's
+    double of_driver = 1;
   };
   std::optional<ratios> references;
 };
@@ -63,7 +64,8 @@ class host_comparison {
                           const bus_part& bus) const;
 
   /// For such a time that is clearly slower and still in doubt: what the trace shows that no host does, if anything.
-  std::optional<std::string> why_not_the_host(const comparison& numbers, bool synchronises_more) const;
+  std::optional<std::string> why_not_the_host(const comparison& numbers, const profile& before,
+                                              const profile& now) const;
 
   /// For a comparison of these that is `regressed` or has doubt::host.
   std::string reason_for(const comparison& numbers, const bus_part& bus) const;

@@ -134,8 +134,7 @@ class measurement_comparison {
   void settle_by_host(comparison& numbers) {
     const bool is_awaited = numbers.of.kind == quantity_kind::time && waits_for_host(measured_);
     if (!(is_hosts(numbers.of) || is_awaited) || !has_profiles()) return;
-    const auto waits = value_in(baseline_.profile->calls, "synchronisations");
-    auto why = host_.why_not_the_host(numbers, waits && value_in(measured_.profile->calls, "synchronisations") > waits);
+    auto why = host_.why_not_the_host(numbers, *baseline_.profile, *measured_.profile);
     if (!why) return;
     numbers.kind = outcome::regressed;
     settled_by_[numbers.of] = std::move(*why);
