@@ -79,7 +79,7 @@ if(CUGATE_CUDA)
 
   # What the tool loads into another harness's program. It has no CUDA runtime, and hides its own symbols from the program.
   set(sources injected/collector.cpp activity_record.cpp attachment.cpp cupti_library.cpp driver_calls.cpp
-    host_frames.cpp host_log.cpp host_stacks.cpp launch_log.cpp nvtx_injection.cpp stack_sampler.cpp)
+    host_frames.cpp host_log.cpp host_stacks.cpp launch_log.cpp module_log.cpp nvtx_injection.cpp stack_sampler.cpp)
   list(TRANSFORM sources PREPEND src/measure/cuda/profiling/)
   add_library(cugate_collector MODULE ${sources})
   _cugate_own_target(cugate_collector)

@@ -72,6 +72,30 @@ TEST_F(Launches, HaveArgumentsInABufferOrNone) {
   EXPECT_TRUE(values_of(launched(handle_of(idle), nullptr)).empty());
 }
 
+TEST_F(Launches, HaveTheCodeOfTheirOwnModuleAmongSeveralWithOneSymbol) {
+  const auto loaded = [](const std::string& instructions) {
+    const auto ptx =
+        ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry twin() { " + instructions + " ret; }";
+    CUmodule module = nullptr;
+    CUfunction function = nullptr;
+    EXPECT_EQ(CUGATE_DRIVER(cuModuleLoadData)(&module, ptx.c_str()), CUDA_SUCCESS);
+    EXPECT_EQ(CUGATE_DRIVER(cuModuleGetFunction)(&function, module, "twin"), CUDA_SUCCESS);
+    return function;
+  };
+  const auto has_fence = [](CUfunction function) {
+    const auto kernel = traced([=] {
+      CUGATE_DRIVER(cuLaunchKernel)
+      (function, 1, 1, 1, 32, 1, 1, 0, nullptr, nullptr, nullptr);
+    });
+    return kernel.classes.count(quantity_kind::system_fences) != 0;
+  };
+  auto* const first = loaded("membar.sys;");
+  auto* const second = loaded("");
+  EXPECT_TRUE(has_fence(first));
+  EXPECT_FALSE(has_fence(second));
+  EXPECT_TRUE(has_fence(first));
+}
+
 TEST_F(Launches, OfAGraphHaveTheArgumentsOfItsLastUpdate) {
   const auto stream = make_stream();
   const auto captured = [&](int steps) {

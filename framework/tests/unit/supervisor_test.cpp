@@ -17,6 +17,13 @@ case_script in_turn(std::vector<std::variant<double, mishap>> steps) {
   return [steps](std::size_t nth, const name_set&) { return steps.at(std::min(nth, steps.size() - 1)); };
 }
 
+profile one_kernel(const std::string& code) {
+  profile seen{{{"work", 1, 97}}, {{"launches", 1}}, timeline{}};
+  seen.kernels.front().code = code;
+  seen.kernels.front().given.emplace();
+  return seen;
+}
+
 class scripted_source final : public source {
  public:
   std::map<std::string, case_script> scripts;
@@ -24,6 +31,7 @@ class scripted_source final : public source {
   mutable std::vector<std::string> processes;  // the cases that each was asked for
   mutable std::map<purpose, name_set> by_purpose;
   processor runs_on = processor::cpu;
+  std::string code = "recorded";
 
   listing list(process_starter& /*start*/) override {
     listing found;
@@ -52,6 +60,7 @@ class scripted_source final : public source {
       taken.name = taken.test_case = name;
       taken.setup.processor = runs_on;
       taken.setup.method = timing::own_timer;
+      if (runs_on == processor::gpu) taken.profile = one_kernel(is_diagnosis(asked.purpose) ? code : "");
       if (odd != nullptr && *odd == mishap::fail) ended.fail({"wrong output"});
       if (odd != nullptr && *odd == mishap::crash_at_exit) seen.fault = failed{"crashed at exit"};
     }
@@ -87,7 +96,8 @@ class Supervisor : public testing::Test {
     for (const auto& test : target.cases) {
       auto& one = recorded.emplace_back(result_of(ten_around(100)));
       one.id = {target.name, test.id.test, {}, "cold", ""};
-      one.setup.processor = processor::cpu;
+      one.setup.processor = program->runs_on;
+      if (program->runs_on == processor::gpu) one.profile = one_kernel("recorded");
       one.setup.method = timing::own_timer;
     }
     write_baselines(recorded, target.baselines, {"test"}, false, {});
@@ -170,6 +180,14 @@ TEST_F(Gate, AnExecutableThatIsRunByHandClearsADoubtAsCheaply) {
   ASSERT_FALSE(by_hand.judge_own_run(supervisor(target, given).run({target.cases}).front(), true));
   EXPECT_EQ(by_hand.judge_afresh(target.cases).front().items.at(0).verdict.kind, outcome::pass);
   EXPECT_EQ(program->processes, names(2, "A.a"));
+}
+
+TEST_F(Gate, OneTraceClearsASlightDoubtAboutTheSameCodeButNotAboutOther) {
+  program->runs_on = processor::gpu;
+  EXPECT_EQ(verdicts({{"A.a", in_turn({101.9})}}), names{"pass"});
+  EXPECT_EQ(program->processes.size(), 2U);
+  program->code = "edited";
+  EXPECT_EQ(verdicts({{"A.a", in_turn({101.9})}}), names{"inconclusive"});
 }
 
 TEST_F(Gate, TheCountedPointsOfASweepAreSpreadOverIt) {

@@ -9,6 +9,9 @@
 namespace cugate::core {
 namespace {
 
+// Of the tolerance.
+constexpr double slight_share = 0.75;
+
 double instructions_in(const profile& seen) {
   double sum = 0;
   for (const auto& kernel : seen.kernels) sum += kernel.total(count::instructions);
@@ -49,7 +52,8 @@ double change_by_both(const comparison& numbers, const work_difference& work) {
 
 // Only the difference between cards keeps it from a pass, and no further run would narrow that.
 bool takes_the_same_time(const comparison& numbers) {
-  return numbers.kind == outcome::inconclusive && numbers.on_new_card && numbers.change <= 0.75 * numbers.tolerance &&
+  return numbers.kind == outcome::inconclusive && numbers.on_new_card &&
+         numbers.change <= slight_share * numbers.tolerance &&
          numbers.high < std::min(2 * numbers.tolerance, assumed::odd_card_step);
 }
 
@@ -83,8 +87,9 @@ std::optional<std::string> settle_by_work(comparison& numbers, const profile& be
     return "an odd card could explain the time, but the body's kernels, arguments or calls changed too";
   }
   if (work.change != work_change::same) {
-    if (work.change == work_change::unknown || time_follows(numbers, work) || !takes_the_same_time(numbers))
-      return std::nullopt;
+    const bool may_cost_more =
+        time_follows(numbers, work) && work.added_us > slight_share * numbers.tolerance * numbers.reference;
+    if (work.change == work_change::unknown || may_cost_more || !takes_the_same_time(numbers)) return std::nullopt;
     numbers.kind = outcome::pass;
     return "the body changed, and takes the same time as far as two cards can show";
   }

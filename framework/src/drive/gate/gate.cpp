@@ -163,7 +163,8 @@ void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended
     ended[name] = afresh.of(name);
     open.erase(name);
   }
-  settle(afresh, open, fewest_runs_after_doubt, ended);
+  const bool are_all_slight = std::includes(barely_doubtful_.begin(), barely_doubtful_.end(), open.begin(), open.end());
+  settle(afresh, open, are_all_slight ? 1 : fewest_runs_after_doubt, ended);
   if (cases.size() > 1) try_failures_alone(cases, ended);
 }
 

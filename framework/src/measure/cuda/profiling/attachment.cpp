@@ -1,14 +1,12 @@
 #include "measure/cuda/profiling/attachment.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <cugate/error.hpp>
-#include <deque>
 #include <mutex>
 
 #include "core/model/description.hpp"
-#include "io/binaries/cubin.hpp"
 #include "measure/cuda/profiling/collectors.hpp"
+#include "measure/cuda/profiling/module_log.hpp"
 #include "measure/cuda/profiling/nvtx_injection.hpp"
 #include "support/text.hpp"
 
@@ -22,7 +20,7 @@ struct heard {
   driver_listener::callback watcher;
   driver_listener::callback failed;
   std::function<void()> context_ends;
-  std::deque<cubin> modules;
+  module_log modules;
   std::mutex node_guard;  // of its own, since a listener may wait for the thread that reads records
   std::map<std::uint64_t, std::string> node_ranges;
   std::weak_ptr<attachment> current;
@@ -63,6 +61,7 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
     const auto* status = static_cast<const CUresult*>(call.functionReturnValue);
     if (status != nullptr && *status != CUDA_SUCCESS) return state().failed ? state().failed(call) : void();
     state().has_managed_memory |= id == CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged;
+    if (state().for_good) state().modules.hear(call);
     if (state().watcher) state().watcher(call);
     if (state().listener) state().listener(call);
   } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
@@ -76,7 +75,7 @@ void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_Cal
     const auto* loaded =
         static_cast<const CUpti_ModuleResourceData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
     if (loaded != nullptr && loaded->pCubin != nullptr)
-      state().modules.emplace_back(std::string(loaded->pCubin, loaded->cubinSize));
+      state().modules.add(std::string(loaded->pCubin, loaded->cubinSize));
   }
 }
 
@@ -171,10 +170,7 @@ void require_untimed_process() {
 
 const cubin* module_of(const std::string& symbol) {
   const std::lock_guard lock(state().guard);
-  const auto& modules = state().modules;
-  const auto found = std::find_if(modules.rbegin(), modules.rend(),
-                                  [&symbol](const cubin& module) { return !module.code_of(symbol).empty(); });
-  return found == modules.rend() ? nullptr : &*found;
+  return state().modules.module_of(symbol);
 }
 
 std::string code_hash(const std::string& symbol) {

@@ -66,7 +66,7 @@ bool is_watching_machine_code();
 void require_untimed_process();
 /// For such a process. It replaces any earlier action.
 void before_a_context_ends(std::function<void()> action);
-/// The module that holds a kernel, if watch_machine_code saw it being loaded.
+/// The module from which a kernel was last launched, if watch_machine_code saw it being loaded.
 const cubin* module_of(const std::string& symbol);
 /// Of only the kernel's instructions, which hold no names or paths. Empty without its module.
 std::string code_hash(const std::string& symbol);

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <utility>
 
 #include "io/binaries/cubin.hpp"
 #include "io/formats/trace_file.hpp"
@@ -32,7 +33,8 @@ struct collector_state {
   std::atomic<bool> has_ended = false;
   // For the listener alone, whose calls come one at a time.
   std::map<CUevent, std::int64_t> recorded_at;
-  std::set<std::string, std::less<>> hashed;
+  std::map<std::string, CUfunction> last_launched;
+  std::map<std::pair<std::string, CUfunction>, std::string> code_lines;
   std::map<const cubin*, std::string> saved;
   launch_reader launches;
   trace_writer writer;
@@ -85,12 +87,17 @@ void note(const CUpti_CallbackData& call) {
   }
   if (const auto given = state->launches.launch_in(call))
     write_line(state->writer.lines_of(step, *given, pointer_kind_of));
-  if (launched_by(call) == nullptr || !state->hashed.insert(call.symbolName).second) return;
-  const auto* module = module_of(call.symbolName);
-  if (module == nullptr) return;
-  const auto [file, is_new] = state->saved.try_emplace(module, formatted("{}-{}.cubin", getpid(), state->saved.size()));
-  if (is_new) std::ofstream(state->folder / file->second, std::ios::binary) << module->bytes();
-  write_line(code_line(call.symbolName, code_hash(call.symbolName), file->second));
+  // Several functions can have one symbol, and the one that ran last counts, as after autotuning.
+  auto* const function = launched_by(call);
+  if (function == nullptr || std::exchange(state->last_launched[call.symbolName], function) == function) return;
+  auto& line = state->code_lines[{call.symbolName, function}];
+  if (const auto* module = line.empty() ? module_of(call.symbolName) : nullptr) {
+    const auto [file, is_new] =
+        state->saved.try_emplace(module, formatted("{}-{}.cubin", getpid(), state->saved.size()));
+    if (is_new) std::ofstream(state->folder / file->second, std::ios::binary) << module->bytes();
+    line = code_line(call.symbolName, code_hash(call.symbolName), file->second);
+  }
+  if (!line.empty()) write_line(line);
 }
 
 void begin_call(const CUpti_CallbackData& call) {
