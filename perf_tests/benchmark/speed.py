@@ -2,7 +2,7 @@
 """Print what the gate costs on this card, and check that a sweep fails on exactly three planted regressions.
 
 It takes a Release build of perf_tests/benchmark/speed, and records its own baselines there. On an H100 it takes
-about five minutes.
+about four minutes.
 
     cmake -S perf_tests/benchmark/speed -B build-speed -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=<cugate>
     cmake --build build-speed
@@ -117,10 +117,10 @@ def time_the_sweep(bench: Bench, tries: int) -> None:
     recording = (bench.record("^Sweep", part) / len(part) for part in parts[::2])
     row_for_each_point("Recording a point of a cold sweep", recording)
     row_for_each_point("A new point in a strict run", (bench.gate_new_points(part) / len(part) for part in parts[1::2]))
-    again = (bench.record("^Sweep", part) / len(part) for part in parts[::2])
-    row_for_each_point("Recording a point again, unchanged", again)
     row_for_each_point(f"Gating a point of {count} under CTest", (bench.gate("sweep") / count for _ in range(tries)))
-    row_for_each_point("The same in one process", (bench.seconds(bench.build / "sweep") / count for _ in range(tries)))
+    again = bench.record("^Sweep", parts[0]) / len(parts[0])
+    row("Recording a point again, unchanged, once", f"{1000 * again:.1f} ms")
+    row("Gating a point in one process, once", f"{1000 * bench.seconds(bench.build / 'sweep') / count:.1f} ms")
 
 
 def main() -> int:
