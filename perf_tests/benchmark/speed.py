@@ -55,7 +55,10 @@ class Bench:
 
     def gate(self, target: str, status: int = 0, **variables: str) -> float:
         command = ["ctest", "--test-dir", str(self.build), "-L", "perf", "--output-on-failure", "-R", f"^{target}"]
-        return self.seconds(*command, status=status, **variables)
+        seconds = self.seconds(*command, status=status, **variables)
+        if status == 0 and (repeated := [item["name"] for item in self.results() if len(item["runs"]) > 1]):
+            print(f"           measured again: {', '.join(repeated)}", file=sys.stderr)
+        return seconds
 
     def record(self, tests: str, points: Iterable[int] = ()) -> float:
         return self.seconds(self.tool, "record", "--test-dir", self.build, "-R", tests, ONLY=listed(points))

@@ -103,6 +103,15 @@ double host_factor(const compared_calls& both) {
              : 1;
 }
 
+// In all, or in one part: on a faster host, the rest of a function hides what was added to it.
+bool takes_longer(const account_entry& sum, const compared_calls& both) {
+  const auto explains = [&](double before_us, double now_us) {
+    return now_us - host_factor(both) * before_us > sum.growth_us() / 2;
+  };
+  const auto grown = sum.name != host_code_name ? most_grown_code(sum, both) : std::nullopt;
+  return explains(sum.before.time_us, sum.now.time_us) || (grown && explains(grown->first, grown->second.time_us));
+}
+
 // Code that calls CUDA slows down with the driver, give or take a third.
 bool follows_the_host(const account_entry& sum, const compared_calls& both) {
   const auto grown = most_grown_code(sum, both);
@@ -216,9 +225,8 @@ std::vector<cause> part_causes(const account_entry& sum, const compared_calls& b
              formatted("managed memory moves between the host and the device: {} in each call",
                        sizes_text(sum.before.bytes, sum.now.bytes))}};
   }
-  const bool takes_longer = sum.now.time_us - host_factor(both) * sum.before.time_us > sum.growth_us() / 2;
   const bool takes_as_long = sum.now.time_us - sum.before.time_us < sum.growth_us() / 4;
-  if (sum.kind == part_kind::host_code && takes_longer && !follows_the_host(sum, both))
+  if (sum.kind == part_kind::host_code && takes_longer(sum, both) && !follows_the_host(sum, both))
     return {faults_on_host(host_code_cause(sum, both), sum, both)};
 
   // An added synchronisation lays bare whatever the device's work used to hide.
