@@ -94,9 +94,12 @@ class Kernel(BaseModel):
 
 
 class ShortKernels(BaseModel):
-    """The lighter kernels of a large baseline, as rows."""
+    """The lighter kernels of a large baseline, as rows. Some end with their classes of instruction."""
 
-    kernels: list[list[object]]
+    kernels: list[
+        tuple[Text, int, Number, list[int], list[int], int, int, int, Text]
+        | tuple[Text, int, Number, list[int], list[int], int, int, int, Text, list[object]]
+    ]
     range: Text = ""
 
 

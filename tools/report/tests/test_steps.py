@@ -54,8 +54,9 @@ def test_a_page_hardly_grows_with_the_launches(render: Render) -> None:
     assert many - few < 30_000
 
 
-def test_a_baselines_short_kernels_are_not_new(render: Render) -> None:
-    short = [{"range": "a", "kernels": [["light", 1, 50, [128], [256], 40, 0, 0, ""]]}]
+@pytest.mark.parametrize("classes", [[], [[["fp32", 8]]]])
+def test_a_baselines_short_kernels_are_not_new(render: Render, classes: list[object]) -> None:
+    short = [{"range": "a", "kernels": [["light", 1, 50, [128], [256], 40, 0, 0, "", *classes]]}]
     baseline = {"cards": [], "profile": {"kernels": [], "short_kernels": short}}
     profile = {"kernels": [kernel("light", range="a")]}
     assert not Page(render(verdicts(measurement("A", baseline=baseline, profile=profile)))).all("mark")

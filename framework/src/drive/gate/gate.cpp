@@ -141,8 +141,7 @@ bool gate::is_doubtful(const std::vector<judged>& items) const {
 }
 
 void gate::put_off(const std::string& name, const std::vector<judged>& items) {
-  barely_doubtful_.erase(name);  // a case can run again, under --gtest_repeat
-  if (std::all_of(items.begin(), items.end(), is_within_tolerance)) barely_doubtful_.insert(name);
+  if (!std::all_of(items.begin(), items.end(), is_within_tolerance)) were_beyond_tolerance_.insert(name);
 }
 
 void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs, ended_cases& ended) {
@@ -157,13 +156,17 @@ void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs
 void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended) {
   run_pool afresh(processes_, cases, true);
   afresh.measure(afresh.names());
-  auto open = afresh.names();
+  name_set open;
+  bool are_all_slight = true;
   for (const auto& name : afresh.names()) {
-    if (barely_doubtful_.count(name) == 0 || !all_pass(afresh.of(name), verdicts_on(afresh.of(name)))) continue;
-    ended[name] = afresh.of(name);
-    open.erase(name);
+    const bool is_slight = were_beyond_tolerance_.count(name) == 0;
+    are_all_slight &= is_slight;
+    if (is_slight && all_pass(afresh.of(name), verdicts_on(afresh.of(name)))) {
+      ended[name] = afresh.of(name);
+    } else {
+      open.insert(name);
+    }
   }
-  const bool are_all_slight = std::includes(barely_doubtful_.begin(), barely_doubtful_.end(), open.begin(), open.end());
   settle(afresh, open, are_all_slight ? 1 : fewest_runs_after_doubt, ended);
   if (cases.size() > 1) try_failures_alone(cases, ended);
 }

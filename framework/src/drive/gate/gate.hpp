@@ -57,7 +57,7 @@ class gate {
   next_commands commands_;
   supervisor processes_;
   edit_finder edits_{tree_.location.source()};
-  name_set barely_doubtful_;  // one fresh run that passes clears them
+  name_set were_beyond_tolerance_;  // of the cases that were put off; one fresh run can clear the others
 };
 
 }  // namespace cugate::core
