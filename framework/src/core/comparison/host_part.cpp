@@ -48,14 +48,6 @@ std::optional<host_change::ratios> reference_ratios(const std::vector<card_runs>
                              *std::max_element(all.begin(), all.end()), of_driver};
 }
 
-std::vector<double> all_values(const std::vector<card_runs>& cards, const quantity& of) {
-  std::vector<double> all;
-  for (const auto& card : cards) {
-    for (const double value : value_in(card.values, of).value_or(std::vector<double>())) all.push_back(value);
-  }
-  return all;
-}
-
 // Of six runs against ten, one set in 8,000 does so by chance, however noisy they are.
 bool is_each_run_slower(const std::vector<double>& before, const std::vector<double>& now) {
   return !before.empty() && !now.empty() &&

@@ -160,11 +160,16 @@ std::vector<card_scores> scores_of(const std::vector<card_runs>& cards, const qu
   return found;
 }
 
-std::optional<double> median_of(const std::vector<card_runs>& cards, const quantity& of) {
+std::vector<double> all_values(const std::vector<card_runs>& cards, const quantity& of) {
   std::vector<double> all;
   for (const auto& card : cards) {
     if (const auto values = value_in(card.values, of)) all.insert(all.end(), values->begin(), values->end());
   }
+  return all;
+}
+
+std::optional<double> median_of(const std::vector<card_runs>& cards, const quantity& of) {
+  auto all = all_values(cards, of);
   return all.empty() ? std::nullopt : std::optional(median(std::move(all)));
 }
 

@@ -63,6 +63,8 @@ recorded_level level_in(const baseline_entry& entry);
 std::vector<card_runs> runs_by_card(const std::vector<run>& runs);
 /// Of the cards that have the quantity.
 std::vector<card_scores> scores_of(const std::vector<card_runs>& cards, const quantity& of, const scale& scored);
+/// Of each run of each card that has the quantity.
+std::vector<double> all_values(const std::vector<card_runs>& cards, const quantity& of);
 /// Over all runs of all cards, if any has the quantity.
 std::optional<double> median_of(const std::vector<card_runs>& cards, const quantity& of);
 
