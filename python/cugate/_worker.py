@@ -135,6 +135,7 @@ class Worker(Runner):
         return True
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        session.config.option.no_summary = not session.testsfailed  # Hypothesis imports itself for one
         if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
 

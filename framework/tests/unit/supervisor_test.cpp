@@ -169,6 +169,16 @@ TEST_F(Gate, ADoubtWithinTheToleranceIsClearedByOneRun) {
   EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a"}));
 }
 
+TEST_F(Gate, TheFirstRunOfANewCaseCountsTowardsItsBaseline) {
+  const auto target = listed({{"A.a", steady}, {"A.b", steady}});
+  for (const auto& [strict, runs] : {std::pair(false, 1U), std::pair(true, 10U)}) {
+    given.policy.strict = strict;
+    program->processes.clear();
+    EXPECT_EQ(gate(tree, target, given, {"cugate"}).judge(target.cases).front().items.at(0).result.runs().size(), runs);
+    EXPECT_EQ(program->processes.size(), runs);
+  }
+}
+
 TEST_F(Gate, OneBeyondItTakesTwo) {
   EXPECT_EQ(verdicts({{"A.a", in_turn({110.0, 100.0})}, {"A.b", steady}}), names(2, "pass"));
   EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a", "A.a"}));

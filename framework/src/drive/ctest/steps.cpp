@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 
 #include "drive/ctest/ctest_run.hpp"
 #include "drive/gate/check.hpp"
@@ -141,9 +142,10 @@ std::optional<ctest_summary> summarise_ctest_run(const build_tree& tree, const s
   std::vector<judged> items;
   gate_report report;
   try {
+    auto targets = std::async(std::launch::async, [&] { return targets_after(*run, tree, given); });
     items = judge_stored(tree, given);
     // Among the results too, so that checking a CI artifact finds them again.
-    for (auto& orphan : judge_orphans(tree, targets_after(*run, tree, given), items, given))
+    for (auto& orphan : judge_orphans(tree, targets.get(), items, given))
       write_result(tree.location.results(), items.emplace_back(std::move(orphan)));
     report = report_on(items, given, tree.baseline_folders());
   } catch (const input_error& failure) {

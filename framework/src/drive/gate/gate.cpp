@@ -30,9 +30,6 @@ bool is_within_tolerance(const judged& item) {
   return item.verdict.comparison && item.verdict.deciding().change < item.verdict.deciding().tolerance;
 }
 
-// Such a run may become a baseline, and a run among others has not looked for other load on the GPU.
-bool is_uncompared(const judged& item) { return has_runs(item.result) && !item.verdict.comparison; }
-
 template <class Predicate>
 bool any_item(const std::vector<judged>& items, Predicate holds) {
   return std::any_of(items.begin(), items.end(), holds);
@@ -67,25 +64,25 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
     return {conclude(kernels, verdicts_on(kernels))};
   }
   const bool among_others = cases.size() > 1;
-  run_pool first(processes_, cases, false);
-  first.measure(first.names(), !among_others);
+  run_pool first(processes_, cases, true);
+  first.measure(first.names());
 
   std::map<std::string, std::vector<judged>> passed;  // most are, and judging them twice would show in the cost
-  name_set settled;
-  std::vector<test_case> doubtful;
+  std::vector<test_case> standing, doubtful;
   for (const auto& test : cases) {
     auto items = verdicts_on(first.of(test.name));
     if (all_pass(first.of(test.name), items)) {
       passed[test.name] = std::move(items);
-    } else if (among_others && !any_item(items, is_error) && (is_doubtful(items) || any_item(items, is_uncompared))) {
+    } else if (among_others && !any_item(items, is_error) && is_doubtful(items)) {
       doubtful.push_back(test);
       put_off(test.name, items);
     } else {
-      settled.insert(test.name);
+      standing.push_back(test);
     }
   }
   ended_cases ended;
-  settle(first, settled, 1, ended);
+  settle(first, names_of(standing), 1, ended);
+  if (among_others) try_failures_alone(standing, ended);
   settle_afresh(doubtful, ended);
   for (const auto& test : doubtful) ended.at(test.name).seconds += first.of(test.name).seconds;
 
@@ -131,12 +128,12 @@ std::vector<judged> gate::verdicts_on(const case_result& so_far) {
   return items;
 }
 
-// Whether a run among other cases is too weak for its verdicts to stand.
+// Whether a run among other cases is too weak for its verdicts to stand. One with no baseline is a start for one.
 bool gate::is_doubtful(const std::vector<judged>& items) const {
   return any_item(items, [this](const judged& item) {
     const auto& decided = item.verdict;
-    if (!has_runs(item.result) || passes(item)) return false;
-    return (decided.gating && decided.comparison) || wants_another_run(decided, 1, baselines_.rules());
+    if (!decided.comparison || passes(item)) return false;
+    return decided.gating || wants_another_run(decided, 1, baselines_.rules());
   });
 }
 

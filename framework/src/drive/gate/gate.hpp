@@ -27,7 +27,7 @@ class gate {
 
   /// The answers are in the order of the cases.
   ///
-  /// 1. One process runs them all. A pass stands, and so does an error.
+  /// 1. One process runs them all. A pass stands, and so do an error and the run of a case with no baseline.
   /// 2. The others start afresh, without that run and without the neighbours that passed, and share each process.
   /// 3. Those that then fail may still have disturbed each other, so they are tried alone.
   std::vector<case_verdicts> judge(const std::vector<test_case>& cases);

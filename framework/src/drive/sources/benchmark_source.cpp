@@ -91,7 +91,7 @@ listing benchmark_source::list(process_starter& start) {
   const std::chrono::duration<double> cost = std::chrono::steady_clock::now() - began;
   if (found.cases.empty()) throw program_failed({formatted("{} has no benchmarks", program_)});
   if (!measured.empty() && !start.given().tool_is_attached)
-    found.first_run = as_attempt(std::move(measured), cost.count(), true, start);
+    found.first_run = as_attempt(std::move(measured), cost.count(), start);
   return found;
 }
 
@@ -116,7 +116,7 @@ attempt benchmark_source::measure(const request& asked, process_starter& start) 
   } catch (const input_error& failure) {
     return {{}, {}, failed{formatted("{}, but {}", start.fault_of(ended, program_).why, failure.what())}};
   }
-  auto seen = as_attempt(std::move(left.results), ended.seconds, asked.checks_load, start);
+  auto seen = as_attempt(std::move(left.results), ended.seconds, start);
   for (const auto& name : left.put_off) seen.finished.erase(name);
   seen.put_off = std::move(left.put_off);
   if (!ended.succeeded() || left.running) {
@@ -136,10 +136,9 @@ attempt benchmark_source::measure(const request& asked, process_starter& start) 
   return seen;
 }
 
-attempt benchmark_source::as_attempt(std::vector<result> results, double seconds, bool checks_load,
-                                     process_starter& start) const {
+attempt benchmark_source::as_attempt(std::vector<result> results, double seconds, process_starter& start) const {
   const auto* gpu = take_gpu(start);
-  const bool is_busy = gpu != nullptr && checks_load && !results.empty() && is_used_by_others(*gpu);
+  const bool is_busy = gpu != nullptr && !results.empty() && is_used_by_others(*gpu);
   const auto run_id = formatted("{:08x}", std::random_device()());
   attempt seen;
   for (auto& one : results) {

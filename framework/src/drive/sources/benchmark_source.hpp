@@ -68,7 +68,7 @@ class benchmark_source : public source {
   const gpu_identity* take_gpu(process_starter& start) const;
   attempt measure(const request& asked, process_starter& start) const;
   attempt trace(const request& asked, process_starter& start) const;
-  attempt as_attempt(std::vector<result> results, double seconds, bool checks_load, process_starter& start) const;
+  attempt as_attempt(std::vector<result> results, double seconds, process_starter& start) const;
 
   std::string program_;  // as messages name it
   bool needs_gpu_;

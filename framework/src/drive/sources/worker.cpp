@@ -48,8 +48,8 @@ attempt understood(worker_report report, const process_result& ended, const requ
 
 attempt run_worker(command call, const request& asked, const std::vector<std::string>& axes, process_starter& start) {
   constexpr std::size_t most_bytes = 32 << 10;
-  supervisor_channel channel(start.folder(), {asked.purpose, names_of(asked.cases), axes, asked.checks_load,
-                                              asked.shuffle_seed, asked.kernels});
+  supervisor_channel channel(start.folder(),
+                             {asked.purpose, names_of(asked.cases), axes, asked.shuffle_seed, asked.kernels});
   call.variables[channel_variable] = start.folder().string();
   const auto ended = start.run(call, [&channel] {
     const auto now = channel.progress();

@@ -119,9 +119,9 @@ void run_pool::add(case_result taken) {
   }
 }
 
-void run_pool::measure(const name_set& names, bool checks_load) {
-  const auto seed = shuffled_ ? std::optional(processes_->next_seed()) : std::nullopt;
-  for (auto& taken : processes_->run({cases_named(names), purpose::measure, seed, checks_load})) add(std::move(taken));
+void run_pool::measure(const name_set& names) {
+  const auto seed = shuffled_ && !started_.empty() ? std::optional(processes_->next_seed()) : std::nullopt;
+  for (auto& taken : processes_->run({cases_named(names), purpose::measure, seed})) add(std::move(taken));
 }
 
 void run_pool::diagnose(const name_set& names, purpose aim) {

@@ -11,6 +11,7 @@ namespace cugate::core {
 /// The runs that some cases have had so far, each from a fresh process.
 class run_pool {
  public:
+  /// With `shuffled`, each process but the first runs the cases in a new order.
   run_pool(supervisor& processes, const std::vector<test_case>& cases, bool shuffled);
 
   const case_result& of(const std::string& name) const { return cases_.at(name); }
@@ -32,7 +33,7 @@ class run_pool {
   /// came before.
   void add(case_result taken);
   /// One more run of each, which share a process.
-  void measure(const name_set& names, bool checks_load = true);
+  void measure(const name_set& names);
   /// Attaches profiles, counters and warnings to the cases' measurements. Their verdicts stand if that fails.
   void diagnose(const name_set& names, purpose aim);
   /// After that, adds what patching their loads and stores shows to these kernels of the cases.

@@ -17,8 +17,6 @@ struct request {
   core::purpose purpose = purpose::measure;
   /// Each process then has another order, so that what a neighbour leaves behind counts as spread and not as level.
   std::optional<unsigned> shuffle_seed{};
-  /// It may be saved where only runs that pass are kept, since another program's load cannot make a run pass.
-  bool checks_load = true;
   bool was_put_off = false;            // by an earlier attempt
   std::vector<std::string> kernels{};  // the symbols to patch
 };

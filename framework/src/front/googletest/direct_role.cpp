@@ -87,7 +87,7 @@ class direct final : public role {
   }
 
   std::vector<detail::test_message> end_test(const detail::test_ending& ending) override {
-    auto taken = tests_.finish(ending, !shares_confirmation_);
+    auto taken = tests_.finish(ending);
     stop_watchdog();  // the supervisor has limits of its own
     const auto test = taken.test = cases_.at(taken.test.name);
     const auto answer = gate_->judge_own_run(std::move(taken), shares_confirmation_);

@@ -22,7 +22,7 @@ class profiled final : public role {
   void begin_test(const std::string& name) override { tests_.start(name); }
 
   std::vector<detail::test_message> end_test(const detail::test_ending& ending) override {
-    const auto ended = tests_.finish(ending, false);
+    const auto ended = tests_.finish(ending);
     if (!ended.error || ending.failure) return {};
     return {{true, tests_.path_of(ended.source.file), static_cast<int>(ended.source.line), ended.error->why}};
   }

@@ -58,7 +58,7 @@ void session::start(const std::string& name) {
   if (gpu != nullptr) gpu->begin_test(name);
 }
 
-case_result session::finish(const detail::test_ending& ending, bool checks_load) {
+case_result session::finish(const detail::test_ending& ending) {
   auto ended = blank_of(running_.value());
   auto [measurements, wants_counters] = close_registry();
   ended.measurements = std::move(measurements);
@@ -75,7 +75,8 @@ case_result session::finish(const detail::test_ending& ending, bool checks_load)
   if (const auto& why = selected_.at(ended.test.name).unfit; why && !ended.measurements.empty()) ended.fail({*why});
 
   auto& taken = ended.measurements;
-  if (checks_load && gpu != nullptr && std::any_of(taken.begin(), taken.end(), ran_on_gpu) && gpu->is_busy()) {
+  if (given.times_are_the_purpose() && gpu != nullptr && std::any_of(taken.begin(), taken.end(), ran_on_gpu) &&
+      gpu->is_busy()) {
     for (auto& one : taken) {
       if (ran_on_gpu(one)) one.runs_to_change().front().busy = true;
     }

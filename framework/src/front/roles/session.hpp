@@ -37,8 +37,8 @@ class session {
   std::string take_gpu();
 
   void start(const std::string& name);
-  /// With `checks_load`, its runs say whether another process is using the GPU.
-  case_result finish(const detail::test_ending& ending, bool checks_load);
+  /// Where times are the purpose, its runs say whether another process is using the GPU.
+  case_result finish(const detail::test_ending& ending);
 
   /// The test that has started and not finished, if any.
   const std::optional<std::string>& running() const { return running_; }

@@ -35,8 +35,7 @@ class worker final : public role {
   }
 
   std::vector<detail::test_message> end_test(const detail::test_ending& ending) override {
-    const auto& asked = channel_.request();
-    channel_.end_case(tests_.finish(ending, asked.purpose == purpose::measure && asked.checks_load));
+    channel_.end_case(tests_.finish(ending));
     if (tests_.is_spoiled_for_others()) {
       channel_.give_up();
       std::fflush(nullptr);

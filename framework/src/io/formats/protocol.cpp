@@ -71,7 +71,6 @@ worker_channel::worker_channel(const fs::path& folder) : events_(folder / events
   for (const auto& name : root.items_at("cases")) request_.cases.insert(name.text());
   for (const auto& axis : root.items_at("axes")) request_.axes.push_back(axis.text());
   for (const auto& symbol : root.items_at("kernels")) request_.kernels.push_back(symbol.text());
-  request_.checks_load = root.flag_or_false("checks_load");
   if (const auto seed = root.find("shuffle_seed")) request_.shuffle_seed = static_cast<unsigned>(seed->integer());
 }
 
@@ -115,9 +114,11 @@ void worker_channel::give_up() const { append_event(events_, "give_up"); }
 supervisor_channel::supervisor_channel(const fs::path& folder, const worker_request& request)
     : events_(folder / events_file) {
   fs::remove(events_);
-  json document = {{"version", protocol_version}, {"purpose", name_of(request.purpose)},
-                   {"cases", request.cases},      {"axes", request.axes},
-                   {"kernels", request.kernels},  {"checks_load", request.checks_load}};
+  json document = {{"version", protocol_version},
+                   {"purpose", name_of(request.purpose)},
+                   {"cases", request.cases},
+                   {"axes", request.axes},
+                   {"kernels", request.kernels}};
   if (request.shuffle_seed) document["shuffle_seed"] = *request.shuffle_seed;
   write_file(folder / request_file, compact_json(document));
 }

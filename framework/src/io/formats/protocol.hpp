@@ -24,7 +24,6 @@ struct worker_request {
   core::purpose purpose = purpose::measure;
   name_set cases;
   std::vector<std::string> axes;  // what follows each --axis
-  bool checks_load = true;        // it looks for other processes on the GPU after each case
   std::optional<unsigned> shuffle_seed{};
   std::vector<std::string> kernels{};  // the symbols to patch
 

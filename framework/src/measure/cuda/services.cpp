@@ -75,7 +75,7 @@ class services final : public gpu_services {
   bool is_busy() override {
     constexpr double notable_share = 0.1;
     // Looking takes longer than a quick test, so those that follow a look at an idle device share it.
-    constexpr std::chrono::milliseconds idle_for(150);
+    constexpr std::chrono::milliseconds idle_for(400);
     if (std::chrono::steady_clock::now() < idle_until_) return false;
     if (core::device_link().share_lost_to_others(core::make_stream().get()) > notable_share) return true;
     idle_until_ = std::chrono::steady_clock::now() + idle_for;

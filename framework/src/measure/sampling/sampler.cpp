@@ -47,7 +47,8 @@ class collector {
     start_us_ = time_.now_us();
     auto last = source_->take_checked(1, 1);
     plan_for(last);
-    for (bool comparable = false; time_.now_us() - start_us_ < rules_.cap_us; comparable = true) {
+    // A lone call and a batch of them take different times.
+    for (bool comparable = batch_ == 1; time_.now_us() - start_us_ < rules_.cap_us; comparable = true) {
       auto next = source_->take_checked(count_, batch_);
       const bool falling = median(next.us) < median(last.us) * (1 - settled_change) - rules_.resolution_us;
       const bool rising_clock = clock_of(next) > clock_of(last) * (1 + settled_change);

@@ -42,7 +42,7 @@ device_facts query(int device) {
           version_text(runtime),
           // Grace Hopper has memory of its own, but the kernel manages it, and keeps its page cache there.
           properties.integrated != 0 || properties.pageableMemoryAccessUsesHostPageTables != 0,
-          properties.concurrentManagedAccess != 0};
+          properties.concurrentManagedAccess != 0, properties.major == 9};
 }
 
 }  // namespace

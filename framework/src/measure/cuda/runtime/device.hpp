@@ -17,6 +17,7 @@ struct device_facts {
   std::string toolkit;
   bool shares_host_memory;
   bool has_concurrent_managed_access;
+  bool is_hopper;
 };
 
 /// Of the current device. It creates no context.

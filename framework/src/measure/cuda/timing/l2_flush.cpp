@@ -13,11 +13,11 @@ bool supports_persistence() {
   return most > 0;
 }
 
-// Reading gives the same times on an H100 from one to four times the cache's size. Just under two leaves room for
-// CUPTI.
+// On an H100, reading gives the same times from one to four times the cache's size. Other caches were not measured, and
+// get just under twice theirs, which leaves room for CUPTI.
 std::size_t bytes_for(flush kind) {
-  const auto cache = facts_of_device().l2_bytes;
-  return kind == flush::read ? cache / 8 * 15 : cache;
+  const auto& device = facts_of_device();
+  return kind == flush::read ? device.l2_bytes / 8 * (device.is_hopper ? 10 : 15) : device.l2_bytes;
 }
 
 }  // namespace
