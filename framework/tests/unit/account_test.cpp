@@ -103,6 +103,28 @@ TEST(Account, BlamesAnAddedWaitAndNotTheHostCodeThatItLaysBare) {
   EXPECT_EQ(found.causes[0].line, 12);
 }
 
+// As after an .item() in PyTorch, which also changes the kernels that follow.
+TEST(Account, BlamesAnAddedWaitAndNotAKernelThatTookOverAnothersWorkOrASlowerHost) {
+  const auto found = explained([](made_up_step& step, bool mistake) {
+    const double host = mistake ? 1.9 : 1;
+    for (int tensor = 0; tensor < 4; ++tensor) {
+      step.launch("norm", 300);
+      step.compute({"clip", "/src/model.cu", 11}, 100 * host);
+      if (mistake) step.wait("clip", 12);
+      step.compute({"clip", "/src/model.cu", 12}, 100 * host);
+      for (int query = 0; query < 10; ++query) step.driver("cuCtxGetDevice", 3 * host);
+      if (!mistake) step.launch("elementwise<clamp>", 2).grid = {1, 1, 1};
+      step.launch(mistake ? "elementwise<scale>" : "broadcast", mistake ? 200 : 210).registers = mistake ? 32 : 16;
+      if (!mistake) step.launch("cast", 2);
+    }
+    step.wait("step", 30);
+  });
+  for (const auto& place : found.where) EXPECT_EQ(place.find("elementwise"), std::string::npos) << place;
+  ASSERT_EQ(found.causes.size(), 1U);
+  EXPECT_EQ(found.causes[0].kind, "synchronisations");
+  EXPECT_EQ(found.causes[0].line, 12);
+}
+
 TEST(Account, DoesNotBlameHostCodeThatSlowsWithTheDriver) {
   const auto body = [](double code_us) {
     return trace_of([code_us](made_up_step& step) {

@@ -95,12 +95,39 @@ cause faults_on_host(cause slower, const account_entry& sum, const compared_call
   return slower;
 }
 
-// How much slower this host is, where a step makes enough calls of the driver to tell.
+bool is_wait(const std::string& name) { return contains(name, "Synchronize") || contains(name, "Query"); }
+
+// What the driver's functions that both sides call take now, over what as many calls took before. A wait or a copy
+// follows the device.
+std::optional<double> ratio_call_for_call(const compared_calls& both) {
+  constexpr double least_telling_calls_us = 100;  // some twenty launches
+  if (!both.before.costs || !both.now.costs) return std::nullopt;
+  std::map<std::string, std::pair<cost, cost>> by_name;
+  for (const auto* seen : {&both.before, &both.now}) {
+    for (const auto& spent : *seen->costs) {
+      if (spent.kind != part_kind::driver_call || is_wait(spent.name) || starts_with(spent.name, "cuMemcpy")) continue;
+      auto& sum = seen == &both.before ? by_name[spent.name].first : by_name[spent.name].second;
+      sum = merged(sum, spent);
+    }
+  }
+  double before_us = 0, now_us = 0;
+  for (const auto& [name, sides] : by_name) {
+    const auto& [was, is] = sides;
+    if (was.calls == 0 || is.calls == 0) continue;
+    before_us += was.time_us / was.calls * is.calls;
+    now_us += is.time_us;
+  }
+  return before_us > least_telling_calls_us ? std::optional(now_us / before_us) : std::nullopt;
+}
+
+// How much slower this host is, where a step makes enough calls of the driver to tell. All the runs know that better
+// than the profile's one process, unless the calls have changed.
 double host_factor(const compared_calls& both) {
   const auto& driver = both.change.driver_us;
-  return driver && driver->before > least_telling_driver_us
-             ? std::clamp(driver->now / driver->before, 1.0, slower_call_factor)
-             : 1;
+  const auto ratio = both.before.calls != both.now.calls                  ? ratio_call_for_call(both)
+                     : driver && driver->before > least_telling_driver_us ? std::optional(driver->now / driver->before)
+                                                                          : std::nullopt;
+  return std::clamp(ratio.value_or(1), 1.0, slower_call_factor);
 }
 
 // In all, or in one part: on a faster host, the rest of a function hides what was added to it.
@@ -186,7 +213,7 @@ std::optional<cause> driver_cause(const account_entry& sum, const compared_calls
     return launch_cause(both, true).value_or(unnamed);
   }
   // A wait's time follows the device's, unless the device is idle.
-  const bool waits = contains(sum.name, "Synchronize") || contains(sum.name, "Query");
+  const bool waits = is_wait(sum.name);
   const auto [was_us, is_us] = waits ? std::pair(was.idle_us, is.idle_us) : std::pair(was.time_us, is.time_us);
   if (is_us < slower_call_factor * was_us || is_us - was_us < sum.growth_us() / 2) return std::nullopt;
   auto text = formatted("the same calls of {} take longer{}: {}", sum.name,

@@ -189,11 +189,14 @@ std::vector<suspect> suspects_in(std::vector<account_entry>& account, const comp
     const bool is_replaced = row.kind == part_kind::kernel && !(row.kernels.before && row.kernels.now);
     groups[{row.kind, is_replaced ? "" : row.name}].push_back(&row);
   }
+  const double gone_us =
+      -growth_of(value_in(groups, std::pair(part_kind::kernel, std::string())).value_or(account_rows()));
   std::vector<suspect> suspects;
   for (const auto& [key, rows] : groups) {
-    // Time that only moved between ranges, or between the host's parts, has not grown.
+    // Time that only moved between ranges, between the host's parts, or out of kernels that are gone, has not grown.
     const bool is_on_device = rows.front()->is_on_device();
-    const double net_us = is_on_device ? growth_of(rows) : std::min(growth_of(rows), growth_of(outside));
+    double net_us = is_on_device ? growth_of(rows) : std::min(growth_of(rows), growth_of(outside));
+    if (key.first == part_kind::kernel && !key.second.empty()) net_us -= std::max(gone_us, 0.0);
     if (net_us <= noise_us || (change.is_device_alone && !is_on_device)) continue;
     auto found = suspect_among(rows, both, outside.size() < account.size());
     if (!found || !has_grown(found->before_us, found->now_us)) continue;
