@@ -39,7 +39,7 @@ constexpr double card_prior_df = 24;
 /// Differences between cards have a heavy tail, which a few cards cannot reveal: a kernel bound by L2 atomics agreed to
 /// 0.1% on four H100s, and differed by 3.3% between two others. So on an unseen card no smaller change is beyond doubt.
 constexpr double odd_card_step = 0.035;
-/// A pipelined kernel took 4.3% longer on one H100 than on another, where it moved a sixth more through DRAM. So no
+/// A pipelined kernel took 4.5% longer on one H100 than on another, where it moved a sixth more through DRAM. So no
 /// smaller change fails on an unseen card, if the code and its arguments are known to be the same.
 constexpr double odd_card_step_of_same_work = 0.06;
 /// An interval that lies wholly above this, and above three tolerances, is not excused by a baseline's having few runs

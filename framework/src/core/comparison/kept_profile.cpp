@@ -27,15 +27,6 @@ std::size_t whole_kernels_among(std::size_t entries) {
 
 bool is_transfer(const cost& spent) { return spent.kind == part_kind::copy || spent.kind == part_kind::memset; }
 
-template <class Item, class Time>
-std::vector<Item*> longest_first(std::vector<Item>& items, Time time) {
-  std::vector<Item*> ranked;
-  ranked.reserve(items.size());
-  for (auto& item : items) ranked.push_back(&item);
-  std::stable_sort(ranked.begin(), ranked.end(), [&time](Item* a, Item* b) { return time(*a) > time(*b); });
-  return ranked;
-}
-
 // The shortest kernels lose their ranges first.
 void merge_kernel_entries(std::vector<kernel_profile>& kernels) {
   std::map<std::string, std::vector<const kernel_profile*>> by_name;
@@ -78,7 +69,7 @@ void shorten_kernels(std::vector<kernel_profile>& kernels) {
   if (kernels.size() <= most_whole_kernels) return;
   const auto is_brief = [](const kernel_profile& kernel) { return kernel.is_brief; };
   if (std::any_of(kernels.begin(), kernels.end(), is_brief)) return;
-  const auto ranked = longest_first(kernels, [](const kernel_profile& kernel) { return kernel.time_us; });
+  const auto ranked = longest_first(kernels);
   for (auto i = whole_kernels_among(kernels.size()); i < ranked.size(); ++i) *ranked[i] = in_brief(*ranked[i]);
 }
 
@@ -101,7 +92,7 @@ void shorten_costs(std::vector<cost>& costs) {
     costs = merged(costs);
   }
   std::size_t functions = 0;
-  for (auto* spent : longest_first(costs, [](const cost& one) { return one.time_us; })) {
+  for (auto* spent : longest_first(costs)) {
     if (spent->kind != part_kind::host_code || spent->name.empty() || ++functions <= most_costs / 2) continue;
     *spent = {part_kind::host_code, "", "", 0, spent->time_us, spent->idle_us};
   }

@@ -13,7 +13,6 @@ namespace {
 // Both are limited by the size of a baseline.
 constexpr std::size_t most_with_arguments = 16;
 constexpr std::size_t most_notable_kernels = 48;
-constexpr double notable_kernel_share = 0.005;
 constexpr std::size_t most_words = 256;
 
 enum class declared { other, integer, real, pointer };
@@ -173,15 +172,6 @@ void mark_unsteady(std::vector<argument>& arguments, const std::vector<argument>
   }
 }
 
-std::vector<kernel_profile*> longest_kernels(profile& seen, std::size_t most) {
-  std::vector<kernel_profile*> kernels;
-  kernels.reserve(seen.kernels.size());
-  for (auto& kernel : seen.kernels) kernels.push_back(&kernel);
-  std::stable_sort(kernels.begin(), kernels.end(), [](auto* a, auto* b) { return a->time_us > b->time_us; });
-  kernels.resize(std::min(kernels.size(), most));
-  return kernels;
-}
-
 }  // namespace
 
 void add_arguments(profile& seen, const std::vector<traced_call>& calls, const pointer_test& as_pointer) {
@@ -191,7 +181,7 @@ void add_arguments(profile& seen, const std::vector<traced_call>& calls, const p
     if (is_new) at->second = as_pointer(value);
     return at->second;
   };
-  for (auto* kernel : longest_kernels(seen, most_with_arguments)) {
+  for (auto* kernel : longest_first(seen.kernels, most_with_arguments)) {
     kernel->given = values_in(calls.back(), *kernel, asking_once);
     const auto earlier = calls.size() > 1 ? values_in(calls[calls.size() - 2], *kernel, asking_once) : std::nullopt;
     if (kernel->given && earlier) mark_unsteady(kernel->given->arguments, earlier->arguments);
@@ -212,7 +202,7 @@ void mark_unsteady(profile& seen, const profile& in_another_process) {
 std::vector<kernel_profile*> notable_kernels(profile& seen) {
   double total_us = 0;
   for (const auto& kernel : seen.kernels) total_us += kernel.time_us;
-  auto kernels = longest_kernels(seen, most_notable_kernels);
+  auto kernels = longest_first(seen.kernels, most_notable_kernels);
   while (kernels.size() > most_with_arguments && kernels.back()->time_us < notable_kernel_share * total_us)
     kernels.pop_back();
   return kernels;

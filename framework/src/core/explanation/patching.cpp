@@ -9,7 +9,6 @@ namespace cugate::core {
 std::set<std::string> kernels_to_patch(const profile* before, const profile& now) {
   // Two calls of that length take some five seconds with patches.
   constexpr double longest_us = 50'000;
-  constexpr double notable_share = 0.005;
   double total_us = 0;
   for (const auto& kernel : now.kernels) total_us += kernel.time_us;
   std::set<std::string> symbols;
@@ -17,7 +16,8 @@ std::set<std::string> kernels_to_patch(const profile* before, const profile& now
   const profile nothing;
   for (const auto& [earlier, later] : match_kernels(before != nullptr ? *before : nothing, now)) {
     if (!later || later->code.empty() || later->symbol.empty()) continue;
-    if (later->time_us - (earlier ? earlier->time_us : 0) > notable_share * total_us) symbols.insert(later->symbol);
+    if (later->time_us - (earlier ? earlier->time_us : 0) > notable_kernel_share * total_us)
+      symbols.insert(later->symbol);
   }
   return symbols;
 }

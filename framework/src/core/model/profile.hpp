@@ -1,6 +1,7 @@
 // What one call of a body does on the device, and why that has changed.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -157,6 +158,20 @@ struct caller {
   std::string callee{};  // the function of the runtime or of a library that the user's code calls for it
   double time_us = 0;
 };
+
+/// A kernel with less of a call's time is not worth reading or patching.
+constexpr double notable_kernel_share = 0.005;
+
+/// Of kernels or costs.
+template <class Item>
+std::vector<Item*> longest_first(std::vector<Item>& items, std::size_t most = SIZE_MAX) {
+  std::vector<Item*> ranked;
+  ranked.reserve(items.size());
+  for (auto& item : items) ranked.push_back(&item);
+  std::stable_sort(ranked.begin(), ranked.end(), [](Item* a, Item* b) { return a->time_us > b->time_us; });
+  ranked.resize(std::min(ranked.size(), most));
+  return ranked;
+}
 
 /// The name of the caller that does most for the peak of a framework's pool.
 constexpr const char* pool_peak = "pool peak";
