@@ -19,6 +19,9 @@ def measure(how: str, on_gpu: bool, body: Callable[[], object], options: dict[st
 def name_lines_in_python(libraries: set[str], /) -> None:
     """From now on, and never in these packages."""
 
+def note_graph_breaks(lines: dict[tuple[str, str], int], /) -> None:
+    """By file and function. What torch.compile launches for such a function is put down to that line."""
+
 def why_no_gpu() -> str | None:
     """Raises Error if there is one that cugate cannot use."""
 

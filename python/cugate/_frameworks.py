@@ -213,6 +213,16 @@ def _noting_autotuners(choices: dict[str, str]) -> contextlib.AbstractContextMan
     return _after_each_call("triton.runtime.autotuner", "Autotuner", "run", note)
 
 
+def graph_breaks(versions: dict[str, str]) -> dict[tuple[str, str], int]:
+    """By file and function, the first line at which torch.compile ended a graph in this test. Notes how many did."""
+    dynamo = sys.modules.get("torch._dynamo.utils")
+    if dynamo is None or not dynamo.counters:
+        return {}
+    stacks = [reason.user_stack for reason in dynamo.graph_break_reasons if reason.user_stack]
+    versions["graph breaks"] = str(len({(stack[-1].filename, stack[-1].lineno) for stack in stacks}))
+    return {(frame.filename, frame.name): frame.lineno or 0 for stack in reversed(stacks) for frame in stack}
+
+
 @contextlib.contextmanager
 def noting_profilers() -> Iterator[list[object]]:
     """PyTorch's profiler keeps CUPTI for good, which shuts ours out and slows each launch."""

@@ -55,6 +55,7 @@ def measure(how: str, on_gpu: bool, body: Callable[[], Value], options: Options)
         stack.enter_context(_undisturbed())
         if on_gpu:
             facts.versions, facts.pool_bytes = _frameworks.watch(body, reset)
+            _engine.note_graph_breaks(_frameworks.graph_breaks(facts.versions))
             given["flush"] = options.get("flush") or FLUSH
             given["stream"] = _frameworks.stream_to_time(options.get("stream"))
         _engine.measure(how, on_gpu, body, given, facts)

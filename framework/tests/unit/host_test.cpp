@@ -103,7 +103,7 @@ TEST_F(Host, WarnsOfABodyThatUsesUpItsInput) {
   double left = 50'000;
   const auto warnings = cugate::host::hot(timed([&] { clock->now += 1 + std::exchange(left, 0); })).warnings();
   ASSERT_EQ(warnings.size(), 1U);
-  EXPECT_NE(warnings[0].find(".reset("), std::string::npos);
+  EXPECT_NE(warnings[0].find("with a reset"), std::string::npos);
 }
 
 TEST_F(Host, MisuseIsNamed) {

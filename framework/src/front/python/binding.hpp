@@ -25,6 +25,9 @@ detail::gpu_services* gpu_services();
 
 /// From now on. Frames of the packages `libraries` are never named.
 void name_lines_in_python(const core::name_set& libraries);
+/// By file and function, the line at which torch.compile ended a graph.
+using graph_break_lines = std::map<std::pair<std::string, std::string>, int>;
+void note_graph_breaks(const graph_break_lines& lines);
 
 void bind_measuring(nb::module_& module);
 void bind_roles(nb::module_& module);

@@ -15,6 +15,7 @@ namespace {
 
 PyThreadState* bodys_thread = nullptr;
 core::name_set library_packages;
+graph_break_lines graph_breaks;
 
 // The engine's sampler has the one above it. Python runs this one's handler between two instructions.
 int sample_signal() { return SIGRTMAX - 4; }
@@ -42,8 +43,11 @@ std::vector<core::frame> users_frames(PyThreadState* thread) {
     const auto file = text_or_empty(nb::object(code.attr("co_filename")));
     if (library_packages.count(package) != 0 || file.empty() || file.front() == '<') continue;
     const auto function = text_or_empty(nb::object(code.attr("co_name")));
-    frames.push_back({function.empty() || function.front() == '<' ? "" : function,
-                      {file, std::max(PyFrame_GetLineNumber(frame), 0)}});
+    int line = std::max(PyFrame_GetLineNumber(frame), 0);
+    // In PyTorch 2.11, the code that torch.compile writes for a function is all on its first line.
+    if (line == nb::cast<int>(code.attr("co_firstlineno")))
+      line = core::value_in(graph_breaks, std::pair(file, function)).value_or(line);
+    frames.push_back({function.empty() || function.front() == '<' ? "" : function, {file, line}});
   }
   return frames;
 }
@@ -69,10 +73,13 @@ void name_lines_in_python(const core::name_set& libraries) {
   core::set_language({current_frames, [] { PyErr_SetInterruptEx(sample_signal()); }});
 }
 
+void note_graph_breaks(const graph_break_lines& lines) { graph_breaks = lines; }
+
 }  // namespace cugate::python
 
 #else
 
+void cugate::python::note_graph_breaks(const graph_break_lines& /*lines*/) {}
 void cugate::python::name_lines_in_python(const core::name_set& /*libraries*/) {}
 
 #endif

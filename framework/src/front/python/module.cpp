@@ -25,6 +25,7 @@ NB_MODULE(_engine, module) {
   const nb::exception<cugate::error> error(module, "Error", PyExc_RuntimeError);
   const nb::exception<cugate::core::input_error> input_error(module, "InputError", PyExc_RuntimeError);
   module.def("name_lines_in_python", &name_lines_in_python);
+  module.def("note_graph_breaks", &note_graph_breaks);
   bind_measuring(module);
   bind_roles(module);
   bind_suite(module);

@@ -195,7 +195,7 @@ void check_first_call(std::vector<warning>& warnings, double first_us, double la
   constexpr double suspicious_factor = 4;
   if (first_us < suspicious_factor * later_us || first_us < later_us + notable_us) return;
   warnings.push_back(
-      {formatted("the first call took {} and later ones {}; if the body uses up its input, restore it with .reset(...) "
+      {formatted("the first call took {} and later ones {}; if the body uses up its input, restore it with a reset "
                  "and measure cold",
                  duration_text(first_us), duration_text(later_us)),
        warning_code::first_call});
