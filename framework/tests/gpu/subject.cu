@@ -176,7 +176,8 @@ TEST(HostMemory, InAGraph) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t made = nullptr;
   CUGATE_CUDA_CALL(cudaStreamBeginCapture(capturing.get(), cudaStreamCaptureModeThreadLocal));
-  increment<<<static_cast<unsigned>(mapped.size() / 256), 256, 0, capturing.get()>>>(mapped.data());
+  for (int passes = knob("MISTAKE") != 0 ? 2 : 1; passes > 0; --passes)
+    increment<<<static_cast<unsigned>(mapped.size() / 256), 256, 0, capturing.get()>>>(mapped.data());
   CUGATE_CUDA_CALL(cudaStreamEndCapture(capturing.get(), &graph));
   CUGATE_CUDA_CALL(cudaGraphInstantiateWithFlags(&made, cugate::core::owned_graph(graph).get(), 0));
   const cugate::core::owned_executable_graph ready(made);

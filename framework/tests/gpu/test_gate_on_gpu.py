@@ -173,13 +173,17 @@ def test_transfers_gate_by_default(fresh):
 
 def test_kernel_that_reads_the_hosts_memory_is_a_transfer(fresh):
     fresh.run("HostMemory.*", CUGATE_STRICT=1)
-    assert ["mapped" in str(result["runs"][0]["quantities"]) for result in fresh.results().values()] == [True, True]
+    for kind in ("transfer_time:mapped", "bus_reference:mapped"):
+        assert [kind in str(result["runs"][0]["quantities"]) for result in fresh.results().values()] == [True, True]
+    assert fresh.accept().returncode == 0
+    assert fresh.run("HostMemory.*") == 0
+    assert fresh.run("HostMemory.InAGraph", MISTAKE=1) == 1
 
 
 @pytest.mark.parametrize("body", ["UsesUpItsInput", "AllocatesAndUsesUpItsInput"])
 def test_body_that_waits_or_allocates_and_uses_up_its_input_is_pointed_to_reset(fresh, body):
     fresh.run(body, CUGATE_STRICT=1)
-    assert "restore it with .reset(" in fresh.output
+    assert "restore it with a reset" in fresh.output
 
 
 def test_illegal_access_fails_and_is_never_recorded(fresh):

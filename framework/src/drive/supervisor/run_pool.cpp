@@ -29,7 +29,8 @@ void warn_of_other_choices(result& earlier, const result& later) {
 void add_unseen_transfers(result& measured, const result& diagnosed) {
   if (!has_runs(measured) || !has_runs(diagnosed)) return;
   for (const auto& way : all_routes()) {
-    for (const auto kind : {quantity_kind::transfer_time, quantity_kind::transfer_bytes}) {
+    for (const auto kind :
+         {quantity_kind::bus_reference, quantity_kind::transfer_time, quantity_kind::transfer_bytes}) {
       const auto value = value_in(diagnosed.runs().front().values, {kind, way.name()});
       if (!value || way.by != crossing::mapped) continue;
       for (auto& taken : measured.runs_to_change()) taken.values.try_emplace({kind, way.name()}, *value);

@@ -30,14 +30,12 @@ void fit_prefetches(run_values& values, double time_us) {
 
 // Up to the size of all transfers of a kind together, so that a copy which was split still has its baseline's.
 // Prefetches stand for faults.
-void add_references(run_values& values, device& gpu) {
-  for (const auto by : crossings) {
-    double bytes = sum_by(values, quantity_kind::transfer_bytes, by);
-    if (by == crossing::prefetched) bytes += sum_by(values, quantity_kind::transfer_bytes, crossing::faulted);
-    if (bytes == 0 || by == crossing::faulted) continue;
-    for (const auto& [way, us] : gpu.time_transfers(by, route_of(by, true, bytes).bytes))
-      values[{quantity_kind::bus_reference, way.name()}] = round_to_digits(us, 4);
-  }
+void add_references(run_values& values, crossing by, device& gpu) {
+  double bytes = sum_by(values, quantity_kind::transfer_bytes, by);
+  if (by == crossing::prefetched) bytes += sum_by(values, quantity_kind::transfer_bytes, crossing::faulted);
+  if (bytes == 0 || by == crossing::faulted) return;
+  for (const auto& [way, us] : gpu.time_transfers(by, route_of(by, true, bytes).bytes))
+    values[{quantity_kind::bus_reference, way.name()}] = round_to_digits(us, 4);
 }
 
 }  // namespace
@@ -49,12 +47,16 @@ void read_bus(observation& seen, device& gpu, host_machine& host) {
     const auto first = values.lower_bound(quantity_kind::transfer_bytes);
     if (first == values.end() || first->first.kind != quantity_kind::transfer_bytes) return;
     fit_prefetches(values, median(samples_us));
-    add_references(values, gpu);
+    for (const auto by : crossings) add_references(values, by, gpu);
     loads.push_back(host.load());
   };
   read(of_call, seen.taken.us);
   for (const auto& [name, phase] : seen.taken.phases) read(seen.of_phases[name], phase.us);
   if (!loads.empty()) of_call.emplace(quantity_kind::host_load, round_to_digits(median(loads), 4));
+}
+
+void read_mapped_references(observation& seen, device& gpu) {
+  add_references(seen.described.runs_to_change().front().values, crossing::mapped, gpu);
 }
 
 void host_readings::read_load() { readings_[quantity_kind::host_load].push_back(body_.host().load()); }

@@ -34,6 +34,8 @@ class host_readings {
 
 /// Gives a traced call, and each of its phases, the references of its transfers. It does nothing for one that has none.
 void read_bus(observation& seen, device& gpu, host_machine& host);
+/// For an untimed process, which alone can tell that a graph's kernel reaches into the host's memory.
+void read_mapped_references(observation& seen, device& gpu);
 
 /// Whether so much of a stretch of time was lost that it shows in a measurement.
 inline bool was_preempted(double length_us, double preempted_us) { return preempted_us > 0.02 * length_us; }

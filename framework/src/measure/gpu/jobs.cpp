@@ -152,7 +152,8 @@ class job_runner {
         const bool is_thorough = given_.is_diagnosing() && given_.purpose != purpose::trace;
         const auto collecting = gpu_.make_collector(body, waits_for_host_ || is_thorough);
         seen->of_phases = core::inspect(*collecting, spec, given_.purpose, seen->described);
-        if (given_.times_are_the_purpose() && !given_.tool_is_attached) read_bus(*seen, gpu_, contexts_[i].host);
+        if (given_.times_are_the_purpose()) read_bus(*seen, gpu_, contexts_[i].host);
+        if (given_.is_diagnosing()) read_mapped_references(*seen, gpu_);
         ++seen;
       }
     }
