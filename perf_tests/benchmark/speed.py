@@ -2,7 +2,7 @@
 """Print what the gate costs on this card, and check that a sweep fails on exactly three planted regressions.
 
 It takes a Release build of perf_tests/benchmark/speed, and records its own baselines there. On an H100 it takes
-about four minutes.
+about four minutes. A ctest that pip installed starts through Python, so put its own folder first on PATH.
 
     cmake -S perf_tests/benchmark/speed -B build-speed -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=<cugate>
     cmake --build build-speed
@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 CTEST_FAILED = 8
+LOTS = 6
 
 
 def listed(points: Iterable[int]) -> str:
@@ -114,12 +115,19 @@ def time_the_sweep(bench: Bench, tries: int) -> None:
     def row_for_each_point(title: str, seconds: Iterable[float]) -> None:
         row(title, spread([1000 * each for each in seconds], "ms"))
 
-    # Each try of the first two rows takes a part of the points, and together they make the sweep's baselines.
+    # Each try of the first two rows takes a lot. The last six lots together make the sweep's baselines.
     count = bench.points
-    parts = [range(first + 1, count + 1, 2 * tries) for first in range(2 * tries)]
-    recording = (bench.record("^Sweep", part) / len(part) for part in parts[::2])
-    row_for_each_point("Recording a point of a cold sweep", recording)
-    row_for_each_point("A new point in a strict run", (bench.gate_new_points(part) / len(part) for part in parts[1::2]))
+    parts = [range(turn % LOTS + 1, count + 1, LOTS) for turn in range(2 * tries)]
+    recording, new = [], []
+    for turn, part in enumerate(parts):
+        if turn == len(parts) - LOTS:
+            shutil.rmtree(bench.build / "baselines" / "sweep", ignore_errors=True)
+        if turn % 2 == 0:
+            recording.append(bench.record("^Sweep", part) / len(part))
+        else:
+            new.append(bench.gate_new_points(part) / len(part))
+    row_for_each_point(f"Recording a point of a cold sweep, in lots of {len(parts[0])}", recording)
+    row_for_each_point("A new point in a strict run, in such lots", new)
     row_for_each_point(f"Gating a point of {count} under CTest", (bench.gate("sweep") / count for _ in range(tries)))
     again = bench.record("^Sweep", parts[0]) / len(parts[0])
     row("Recording a point again, unchanged, once", f"{1000 * again:.1f} ms")
@@ -134,8 +142,8 @@ def main() -> int:
     parser.add_argument("--points", type=int, default=1000)
     parser.add_argument("--tries", type=int, default=5)
     options = parser.parse_args()
-    if not 1 <= options.tries <= options.points // 10:
-        parser.error("it needs at least one try, and ten points for each")
+    if not LOTS <= 2 * options.tries <= 2 * LOTS or options.points < 10:
+        parser.error("it needs three to six tries, and ten points")
     bench = Bench(options.build.resolve(), options.cugate.resolve(), options.points)
 
     shutil.rmtree(bench.build / "baselines", ignore_errors=True)

@@ -3,22 +3,27 @@
 pytest test_sweep.py -k test_cugate --cugate-record
 time pytest test_sweep.py -k test_cugate --cugate
 time pytest test_sweep.py -k test_do_bench
+pytest test_sweep.py -k test_again
 python agreement.py
 """
 
 import json
 import statistics
+from collections import defaultdict
 from pathlib import Path
 
-theirs = {row["case"]: row for row in map(json.loads, Path("do_bench.jsonl").read_text().splitlines())}
+calls: dict[str, list[float]] = defaultdict(list)
+for row in map(json.loads, Path("do_bench.jsonl").read_text().splitlines()):
+    calls[row["case"]].append(row["us"])
+theirs = {case: times for case, times in calls.items() if statistics.mean(times) >= 20}
 results = json.loads(Path("cugate-summary/verdicts.json").read_text())["results"]
-ours = {"[" + item["test_case"].partition("[")[2]: item for item in results}
+ours = {"[" + item["test_case"].partition("[")[2]: item["time_us"] for item in results}
 
-for summary in (statistics.mean, statistics.median):
-    times = {case: summary(row["us"]) for case, row in theirs.items()}
-    gaps = [100 * (ours[case]["time_us"] / us - 1) for case, us in times.items() if us >= 20]
+for title, ratios in {
+    "cugate against one call of do_bench": [ours[case] / times[0] for case, times in theirs.items()],
+    "cugate against the mean of its calls": [ours[case] / statistics.mean(times) for case, times in theirs.items()],
+    "do_bench's later calls against its first": [us / times[0] for times in theirs.values() for us in times[1:]],
+}.items():
+    gaps = [100 * (ratio - 1) for ratio in ratios]
     close = sum(abs(gap) <= 3 for gap in gaps)
-    print(f"{close} of {len(gaps)} cases from 20 us are within 3% of do_bench's {summary.__name__}")
-    print(f"cugate differs by {min(gaps):+.1f}% to {max(gaps):+.1f}%, with a median of {statistics.median(gaps):+.1f}%")
-print(f"in the tests: cugate {sum(item['cost_s'] for item in ours.values()):.1f} s,", end=" ")
-print(f"do_bench {sum(row['s'] for row in theirs.values()):.1f} s")
+    print(f"{title}: {close} of {len(gaps)} from 20 us are within 3%, {min(gaps):+.1f}% to {max(gaps):+.1f}%")

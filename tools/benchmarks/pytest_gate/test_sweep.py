@@ -1,7 +1,6 @@
 """100 Triton cases, for cugate and for triton.testing.do_bench. agreement.py says how to run them."""
 
 import json
-import time
 from pathlib import Path
 
 import pytest
@@ -26,6 +25,12 @@ def softmax_of(rows, width):
     return lambda: softmax_kernel[(rows,)](x, y, WIDTH=width, num_warps=8)
 
 
+def note_do_bench(rows, width):
+    us = 1000 * triton.testing.do_bench(softmax_of(rows, width), return_mode="median")
+    with Path("do_bench.jsonl").open("a") as file:
+        print(json.dumps({"case": f"[{rows}-{width}]", "us": us}), file=file)
+
+
 @cases
 def test_cugate(perf, rows, width):
     perf.cold(softmax_of(rows, width))
@@ -33,7 +38,11 @@ def test_cugate(perf, rows, width):
 
 @cases
 def test_do_bench(rows, width):
-    body, start = softmax_of(rows, width), time.perf_counter()
-    us = [1000 * ms for ms in triton.testing.do_bench(body, return_mode="all")]
-    with Path("do_bench.jsonl").open("a") as file:
-        print(json.dumps({"case": f"[{rows}-{width}]", "us": us, "s": time.perf_counter() - start}), file=file)
+    note_do_bench(rows, width)
+
+
+# From call to call, do_bench falls into two modes that lie 0.8 us apart, which matters only for the short cases.
+@cases
+def test_again(rows, width):
+    for _ in range(4 if 1 << 23 <= rows * width <= 1 << 24 else 0):
+        note_do_bench(rows, width)
