@@ -211,7 +211,7 @@ TEST(PhysicalPeak, CannotBeBeatenExceptFromTheCache) {
 
 class Inspection : public testing::Test, public collector {
  protected:
-  call_trace trace() override {
+  call_trace trace(bool /*explains*/) override {
     if (!has_cupti) throw unavailable("no CUPTI");
     return {{{"", {{97}, {97}, {97}}}}, {97, 97, 97}, {{"first", {97, 97, 97}}}, 97, 1024, 0, {{{"first"}}, {}}};
   }

@@ -167,7 +167,7 @@ class scripted_device final : public device, public host_machine {
 
   struct scripted_collector final : collector {
     explicit scripted_collector(scripted_device& of) : gpu(of) {}
-    call_trace trace() override {
+    call_trace trace(bool /*explains*/) override {
       gpu.cupti_is_attached = true;
       return gpu.traced;
     }

@@ -200,6 +200,15 @@ TEST_F(Gate, OneTraceClearsASlightDoubtAboutTheSameCodeButNotAboutOther) {
   EXPECT_EQ(verdicts({{"A.a", in_turn({101.9})}}), names{"inconclusive"});
 }
 
+TEST_F(Gate, SlightDoubtsAmongOtherCasesAreTracedBeforeTheyRunAgain) {
+  program->runs_on = processor::gpu;
+  EXPECT_EQ(verdicts({{"A.a", in_turn({101.9})}, {"A.b", steady}}), names(2, "pass"));
+  EXPECT_EQ(program->processes, (names{"A.a A.b", "A.a"}));
+  EXPECT_EQ(program->by_purpose[purpose::identify], name_set{"A.a"});
+  program->code = "edited";
+  EXPECT_EQ(verdicts({{"A.c", in_turn({101.9, 110.0})}, {"A.d", steady}}), (names{"regressed", "pass"}));
+}
+
 TEST_F(Gate, TheCountedPointsOfASweepAreSpreadOverIt) {
   program->runs_on = processor::gpu;
   auto target = listed({{"A.a", steady}});

@@ -25,20 +25,28 @@ bool needs_more_than_a_trace(const judged& item) {
   return item.verdict.kind != outcome::pass && !may_pass_by_a_trace(item);
 }
 
+template <class Predicate>
+auto any_verdict(const verdicts_of_case& judge, Predicate holds) {
+  return [&judge, holds](const case_result& so_far) {
+    const auto items = judge(so_far);
+    return std::any_of(items.begin(), items.end(), holds);
+  };
+}
+
 }  // namespace
+
+bool trace_slight_doubts(run_pool& pool, const name_set& cases, const verdicts_of_case& judge) {
+  if (!pool.where(cases, any_verdict(judge, needs_more_than_a_trace)).empty()) return false;
+  pool.diagnose(pool.where(cases, any_verdict(judge, may_pass_by_a_trace)), purpose::identify);
+  return true;
+}
 
 void confirm(run_pool& pool, const name_set& cases, std::size_t fewest_runs, const verdicts_of_case& judge,
              const policy& rules) {
-  const auto any_verdict = [&judge](auto holds) {
-    return [&judge, holds](const case_result& so_far) {
-      const auto items = judge(so_far);
-      return std::any_of(items.begin(), items.end(), holds);
-    };
-  };
   // Counting costs as much as three runs, and often saves the rest.
   constexpr std::size_t runs_before_counting = 3;
   const auto wanting_more = [&](const name_set& among, std::size_t runs) {
-    return pool.where(among, any_verdict([&](const judged& item) {
+    return pool.where(among, any_verdict(judge, [&](const judged& item) {
                         return (runs < fewest_runs && item.verdict.comparison) ||
                                wants_another_run(item.verdict, runs, rules);
                       }));
@@ -48,13 +56,12 @@ void confirm(run_pool& pool, const name_set& cases, std::size_t fewest_runs, con
   bool has_traced = false;
   for (std::size_t runs = 1; !pending.empty(); ++runs) {
     pending = wanting_more(pending, runs);
-    // A trace costs about one run, and clears every slight doubt about code that has not changed.
-    if (!has_traced && runs >= fewest_runs && runs < runs_before_counting &&
-        pool.where(pending, any_verdict(needs_more_than_a_trace)).empty()) {
-      has_traced = true;
-      pool.diagnose(pool.where(cases, any_verdict(may_pass_by_a_trace)), purpose::trace);
+    if (!has_traced && runs >= fewest_runs && runs < runs_before_counting) {
+      auto open = pool.where(cases, any_verdict(judge, may_pass_by_a_trace));
+      open.insert(pending.begin(), pending.end());
+      has_traced = trace_slight_doubts(pool, open, judge);
     } else if (runs == runs_before_counting) {
-      const auto open = pool.where(cases, any_verdict([](const judged& item) {
+      const auto open = pool.where(cases, any_verdict(judge, [](const judged& item) {
                                      return item.verdict.kind == outcome::inconclusive && wants_diagnosis(item);
                                    }));
       diagnose(pool, open, judge);
@@ -67,7 +74,7 @@ void confirm(run_pool& pool, const name_set& cases, std::size_t fewest_runs, con
            pool.where(undiagnosed,
                       [&](const case_result& ended) {
                         return (ended.wants_counters && any_measurement(has_runs)(ended)) ||
-                               any_verdict(wants_diagnosis)(ended);
+                               any_verdict(judge, wants_diagnosis)(ended);
                       }),
            judge);
   patch(pool, cases, judge);

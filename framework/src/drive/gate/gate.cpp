@@ -68,17 +68,24 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
   first.measure(first.names());
 
   std::map<std::string, std::vector<judged>> passed;  // most are, and judging them twice would show in the cost
-  std::vector<test_case> standing, doubtful;
+  name_set in_doubt;
   for (const auto& test : cases) {
     auto items = verdicts_on(first.of(test.name));
     if (all_pass(first.of(test.name), items)) {
       passed[test.name] = std::move(items);
     } else if (among_others && !any_item(items, is_error) && is_doubtful(items)) {
-      doubtful.push_back(test);
+      in_doubt.insert(test.name);
       put_off(test.name, items);
-    } else {
-      standing.push_back(test);
     }
+  }
+  if (trace_slight_doubts(first, in_doubt, judge_)) {
+    for (const auto& name : in_doubt) {
+      if (auto items = verdicts_on(first.of(name)); all_pass(first.of(name), items)) passed[name] = std::move(items);
+    }
+  }
+  std::vector<test_case> standing, doubtful;
+  for (const auto& test : cases) {
+    if (passed.count(test.name) == 0) (in_doubt.count(test.name) != 0 ? doubtful : standing).push_back(test);
   }
   ended_cases ended;
   settle(first, names_of(standing), 1, ended);
@@ -142,8 +149,7 @@ void gate::put_off(const std::string& name, const std::vector<judged>& items) {
 }
 
 void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs, ended_cases& ended) {
-  confirm(
-      pool, cases, fewest_runs, [this](const case_result& so_far) { return verdicts_on(so_far); }, baselines_.rules());
+  confirm(pool, cases, fewest_runs, judge_, baselines_.rules());
   for (const auto& name : cases) {
     const double earlier = ended[name].seconds;
     (ended[name] = pool.of(name)).seconds += earlier;

@@ -10,7 +10,7 @@
 namespace cugate::core {
 namespace {
 
-constexpr std::array purpose_names = {"measure", "trace", "count", "explain", "patch", "profile", "list"};
+constexpr std::array purpose_names = {"measure", "identify", "trace", "count", "explain", "patch", "profile", "list"};
 
 std::optional<std::string> variable(const char* name) {
   const char* value = std::getenv(name);

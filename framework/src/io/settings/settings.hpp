@@ -13,13 +13,14 @@ namespace cugate::core {
 
 /// What the bodies of a test program are run for.
 enum class purpose {
-  measure,  // to take a run
-  trace,    // to list kernels, with their code and arguments
-  count,    // the same, and to count their work
-  explain,  // the same, and to find source lines
-  patch,    // to count their kernels' loads and stores, with no CUPTI
-  profile,  // to run each once under the user's profiler
-  list,     // not at all: it only names its cases
+  measure,   // to take a run
+  identify,  // to list kernels, with their arguments and a hash of their code
+  trace,     // the same, and to read that code and find their callers
+  count,     // the same, and to count their work
+  explain,   // the same, and to find source lines
+  patch,     // to count their kernels' loads and stores, with no CUPTI
+  profile,   // to run each once under the user's profiler
+  list,      // not at all: it only names its cases
 };
 
 const char* name_of(purpose aim);
@@ -28,6 +29,8 @@ purpose purpose_named(const std::string& name);
 inline bool is_diagnosis(purpose aim) {
   return aim != purpose::measure && aim != purpose::profile && aim != purpose::list;
 }
+
+inline bool takes_counts(purpose aim) { return aim == purpose::count || aim == purpose::explain; }
 
 /// Names the card whose lock an ancestor holds while it waits for us.
 constexpr const char* lock_variable = "CUGATE_INTERNAL_LOCKED";

@@ -68,7 +68,8 @@ values_by_series inspect(collector& body, const detail::workload_spec& spec, pur
     return {};
   }
   call_trace traced;
-  if (!attempt(described.missing_evidence, "device time, kernels and memory", [&] { traced = body.trace(); }))
+  if (!attempt(described.missing_evidence, "device time, kernels and memory",
+               [&] { traced = body.trace(aim != purpose::identify); }))
     return {};
   described.missing_evidence = traced.missing_evidence;
   auto& taken = described.runs_to_change().front();
@@ -86,7 +87,7 @@ values_by_series inspect(collector& body, const detail::workload_spec& spec, pur
   if (!spec.reset && (value_in(seen.calls, "synchronisations") > 0.0 || value_in(seen.calls, "allocations") > 0.0)) {
     check_first_call(described.warnings, traced.first_device_us, median(traced.device_us), first_launch_us);
   }
-  if (aim == purpose::trace) return of_phases;
+  if (!takes_counts(aim)) return of_phases;
   const bool counted =
       seen.kernels.empty() || attempt(described.missing_evidence, "hardware counts", [&] { body.add_counts(seen); });
   // Lines need the same permission, so lacking both is said once.

@@ -38,7 +38,8 @@ class collector {
  public:
   virtual ~collector() = default;
 
-  virtual call_trace trace() = 0;
+  /// With `explains`, an untimed process also reads the machine code and the host's stack.
+  virtual call_trace trace(bool explains) = 0;
   virtual void add_counts(profile& seen) = 0;
   virtual void add_lines(profile& seen) = 0;
   virtual std::map<std::string, double> hardware_counters(const profile& seen) = 0;

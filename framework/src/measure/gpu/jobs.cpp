@@ -149,8 +149,7 @@ class job_runner {
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       for (const auto& spec : jobs_[i].specs) {
         gpu_body body(timed_by_events(spec), contexts_[i]);
-        const bool is_thorough = given_.is_diagnosing() && given_.purpose != purpose::trace;
-        const auto collecting = gpu_.make_collector(body, waits_for_host_ || is_thorough);
+        const auto collecting = gpu_.make_collector(body, waits_for_host_ || takes_counts(given_.purpose));
         seen->of_phases = core::inspect(*collecting, spec, given_.purpose, seen->described);
         if (given_.times_are_the_purpose()) read_bus(*seen, gpu_, contexts_[i].host);
         if (given_.is_diagnosing()) read_mapped_references(*seen, gpu_);

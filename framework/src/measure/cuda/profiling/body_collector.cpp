@@ -26,9 +26,9 @@ body_collector::body_collector(gpu_body& body, bool decides) : body_(body), deci
   pass_.listen = [this](recorder::listener hear) { body_.watch().listen(std::move(hear)); };
 }
 
-call_trace body_collector::trace() {
-  return or_unavailable([this] {
-    auto traced = trace_calls(pass_, decides_);
+call_trace body_collector::trace(bool explains) {
+  return or_unavailable([&] {
+    auto traced = trace_calls(pass_, decides_, explains);
     traced.peak_bytes += static_cast<double>(body_.temporary_bytes());
     return traced;
   });

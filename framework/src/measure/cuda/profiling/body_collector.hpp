@@ -12,7 +12,7 @@ class body_collector final : public collector {
   /// See trace_calls for `decides`.
   body_collector(gpu_body& body, bool decides);
 
-  call_trace trace() override;
+  call_trace trace(bool explains) override;
   void add_counts(profile& seen) override;
   void add_lines(profile& seen) override;
   std::map<std::string, double> hardware_counters(const profile& seen) override;

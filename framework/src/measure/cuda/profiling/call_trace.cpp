@@ -202,7 +202,7 @@ double graph_bytes_of(const body_pass& pass) {
 
 }  // namespace
 
-call_trace trace_calls(const body_pass& pass, bool decides) {
+call_trace trace_calls(const body_pass& pass, bool decides, bool explains) {
   if (!is_watching_machine_code() && !cupti_is_recent()) {
     throw error("a CUPTI older than that of CUDA 12.6 cannot be detached safely, so it would disturb later timings");
   }
@@ -211,7 +211,8 @@ call_trace trace_calls(const body_pass& pass, bool decides) {
   record_page_faults();
   make_plain_calls(traced, decides);
   const auto plain_end = traced.calls().size();
-  if (is_watching_machine_code()) {
+  const bool has_stacks = explains && is_watching_machine_code();
+  if (has_stacks) {
     make_sampled_calls(traced);
     traced.call(true);  // it pays for reading the program's symbols
     traced.call(true);
@@ -238,8 +239,7 @@ call_trace trace_calls(const body_pass& pass, bool decides) {
   for (const auto& call : calls) {
     for (const auto& [series, split] : split_times(call)) found.splits[series].push_back(split);
   }
-  found.missing_evidence = add_machine_code(found.profile);
-  const bool has_stacks = is_watching_machine_code();
+  if (explains) found.missing_evidence = add_machine_code(found.profile);
   const auto sampled = whole_calls(all, plain_end - 1, all.size() - (has_stacks ? 2 : 0));
   if (has_stacks) found.profile.callers = callers_of(all.back(), found.profile);
   found.profile.costs = costs_of(calls, sampled, found.profile);

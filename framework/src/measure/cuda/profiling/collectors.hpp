@@ -20,8 +20,8 @@ struct body_pass {
 };
 
 /// Needs no permission, and may run between timings. It stops as soon as it can, unless the trace `decides` a verdict
-/// or a cause.
-call_trace trace_calls(const body_pass& pass, bool decides = true);
+/// or a cause. Reading machine code and stacks can take a second, and is left out unless the trace `explains`.
+call_trace trace_calls(const body_pass& pass, bool decides = true, bool explains = true);
 /// See device::detach_cupti(). It does nothing while CUPTI is in use, or once it has traced a graph.
 bool detach_cupti();
 
