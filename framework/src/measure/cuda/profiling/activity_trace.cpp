@@ -1,6 +1,7 @@
 #include "measure/cuda/profiling/activity_trace.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -19,10 +20,17 @@ struct unread_records {
   std::size_t dropped = 0;
 };
 std::map<const activity_trace*, unread_records> unread;
+std::atomic<int> lent_buffers = 0;
+
+void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
+  ++lent_buffers;
+  lend_activity_buffer(buffer, bytes, most_records);
+}
 
 void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*bytes*/,
                           std::size_t used) {
   const std::lock_guard lock(guard);
+  --lent_buffers;
   const auto taken = take_activities(buffer, used);
   if (std::any_of(taken.begin(), taken.end(), [](const activity& record) { return record.graph_node != 0; }))
     note_traced_graph();
@@ -46,7 +54,7 @@ activity_trace::activity_trace() {
   wait_for_device();
   attached_ = attachment::shared();
   if (unread.empty()) {
-    CUGATE_CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_activity_buffer, take_buffer);
+    CUGATE_CUPTI_CALL(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer);
     for (const auto kind : activity_kinds) CUGATE_CUPTI_CALL(cuptiActivityEnable, kind);
   } else {
     CUGATE_CUPTI_CALL(cuptiActivityFlushAll, 0);
@@ -66,10 +74,12 @@ activity_trace::~activity_trace() {
     // The first CUPTI of CUDA 13.0 can deadlock in disabling kernel records. Detaching ends them too, where it can be
     // had.
     constexpr std::uint32_t of_cuda_13_0 = 130000;
-    if (cupti_version() != of_cuda_13_0 || !attached_->detach_at_end()) {
+    const bool detaches = cupti_version() == of_cuda_13_0 && attached_->detach_at_end();
+    if (!detaches) {
       for (const auto kind : activity_kinds) CUGATE_CUPTI(cuptiActivityDisable)(kind);
     }
-    CUGATE_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    // Another profiler must not be given a buffer of ours. But forcing them out costs the next trace 0.4 ms.
+    if (detaches || lent_buffers > 0) CUGATE_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   } catch (const error&) {
     return;  // a function that this CUPTI lacks leaves nothing to undo
   }

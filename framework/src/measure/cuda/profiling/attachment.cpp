@@ -109,6 +109,7 @@ bool detach_cupti() try {
   // Before CUDA 12.6, detaching can crash a process that uses graphs.
   if (!state().lingers || !state().current.expired() || !cupti_is_recent()) return false;
   attachment::shared().reset();
+  CUGATE_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   CUGATE_CUPTI(cuptiFinalize)();
   state().lingers = false;
   return true;
