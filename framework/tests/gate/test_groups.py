@@ -60,7 +60,7 @@ def test_new_and_slower_points_share_their_processes(grouped):
     grouped.variables["POINTS"] = 60
     new = grouped.gate(**STRICT).assert_red(GROUP, "cugate.summary")
     assert {len(item["runs"]) for item in new.results.values()} == {10}
-    assert len(grouped.all_processes()) == 1 + 10
+    assert len(grouped.all_processes()) == 10
     grouped.tool("accept", grouped.results, "--baselines", "baselines", "--reason", "new")
 
     slower = grouped.gate(SLOW="even").assert_red(GROUP)

@@ -54,7 +54,7 @@ TEST(Reset, IsSuggestedWhenABodyUsesUpItsInput) {
   refill(nullptr);
   const auto warnings = cugate::cold(eat).warnings();
   ASSERT_EQ(warnings.size(), 1U);
-  EXPECT_NE(warnings[0].find(".reset("), std::string::npos);
+  EXPECT_NE(warnings[0].find("with a reset"), std::string::npos);
   EXPECT_TRUE(cugate::cold(eat.reset([&](launch& on) { refill(on.stream()); })).warnings().empty());
   EXPECT_TRUE(cugate::cold(fifty).warnings().empty());
 }
@@ -67,7 +67,7 @@ TEST(Reset, IsNotSuggestedForAPoolThatGrows) {
     CUGATE_CUDA_CALL(cudaFreeAsync(scratch, on.stream()));
   };
   const auto warnings = testing::PrintToString(cugate::cold(borrow).warnings());
-  EXPECT_EQ(warnings.find(".reset("), std::string::npos) << warnings;
+  EXPECT_EQ(warnings.find("with a reset"), std::string::npos) << warnings;
 }
 
 TEST(Stopwatch, TimesPartOfABody) {
