@@ -218,7 +218,7 @@ def graph_breaks(versions: dict[str, str]) -> dict[tuple[str, str], int]:
     dynamo = sys.modules.get("torch._dynamo.utils")
     if dynamo is None or not dynamo.counters:
         return {}
-    stacks = [reason.user_stack for reason in dynamo.graph_break_reasons if reason.user_stack]
+    stacks = [reason.user_stack for reason in getattr(dynamo, "graph_break_reasons", ()) if reason.user_stack]
     versions["graph breaks"] = str(len({(stack[-1].filename, stack[-1].lineno) for stack in stacks}))
     return {(frame.filename, frame.name): frame.lineno or 0 for stack in reversed(stacks) for frame in stack}
 

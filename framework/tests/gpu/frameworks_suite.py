@@ -47,6 +47,17 @@ def test_cupy_memory(perf):
     perf.cold(lambda: cupy.zeros(5 * MIB, dtype=cupy.uint8))
 
 
+def test_graph_break(perf):
+    @torch.compile(backend="eager")
+    def in_two(x):
+        x = x + 1
+        torch._dynamo.graph_break()
+        return 2 * x
+
+    x = torch.ones(MIB, device="cuda")
+    perf.cold(lambda: in_two(x))
+
+
 def test_profiler(perf):
     perf.cold(spin)
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profiler:

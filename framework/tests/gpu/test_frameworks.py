@@ -37,6 +37,10 @@ def test_memory_is_what_the_body_asked_of_the_pool(results):
     assert (cupy["peak_memory"], cupy["kept_memory"]) == (5 << 20, 0)
 
 
+def test_graph_breaks_are_counted(results):
+    assert '"graph breaks": "1"' in json.dumps(results["graph_break"])
+
+
 @pytest.mark.parametrize("name", ["profiler", "then_no_profiler"])
 def test_pytorchs_profiler_and_ours_both_see_the_kernel(results, name):
     assert "spin" in json.dumps(results[name]["profile"]["kernels"])

@@ -17,6 +17,8 @@ namespace cugate::core {
 namespace {
 
 using account_rows = std::vector<account_entry*>;
+// By kind and name. Kernels that are new or gone have no name.
+using row_groups = std::map<std::pair<part_kind, std::string>, account_rows>;
 
 // Kernels move by 0.75% between cards, and the shortest by a few ticks of the timer.
 constexpr double noise_share = 0.01;
@@ -177,11 +179,21 @@ std::optional<suspect> suspect_among(const account_rows& rows, const compared_ca
                                                    : replaced_suspect(rows, both);
 }
 
+// Of what kernels have grown by, the share that is not the time of those that are gone.
+double share_not_taken_over(const row_groups& groups) {
+  double grown_us = 0, gone_us = 0;
+  for (const auto& [key, rows] : groups) {
+    if (key.first != part_kind::kernel) continue;
+    (key.second.empty() ? gone_us : grown_us) += std::max(key.second.empty() ? -growth_of(rows) : growth_of(rows), 0.0);
+  }
+  return grown_us > gone_us ? 1 - gone_us / grown_us : 0;
+}
+
 }  // namespace
 
 std::vector<suspect> suspects_in(std::vector<account_entry>& account, const compared_calls& both) {
   const auto& change = both.change;
-  std::map<std::pair<part_kind, std::string>, account_rows> groups;
+  row_groups groups;
   account_rows outside;
   for (auto& row : account) {
     if (!row.is_on_device()) outside.push_back(&row);
@@ -189,14 +201,13 @@ std::vector<suspect> suspects_in(std::vector<account_entry>& account, const comp
     const bool is_replaced = row.kind == part_kind::kernel && !(row.kernels.before && row.kernels.now);
     groups[{row.kind, is_replaced ? "" : row.name}].push_back(&row);
   }
-  const double gone_us =
-      -growth_of(value_in(groups, std::pair(part_kind::kernel, std::string())).value_or(account_rows()));
+  const double own_share = share_not_taken_over(groups);
   std::vector<suspect> suspects;
   for (const auto& [key, rows] : groups) {
     // Time that only moved between ranges, between the host's parts, or out of kernels that are gone, has not grown.
     const bool is_on_device = rows.front()->is_on_device();
     double net_us = is_on_device ? growth_of(rows) : std::min(growth_of(rows), growth_of(outside));
-    if (key.first == part_kind::kernel && !key.second.empty()) net_us -= std::max(gone_us, 0.0);
+    if (key.first == part_kind::kernel && !key.second.empty()) net_us *= own_share;
     if (net_us <= noise_us || (change.is_device_alone && !is_on_device)) continue;
     auto found = suspect_among(rows, both, outside.size() < account.size());
     if (!found || !has_grown(found->before_us, found->now_us)) continue;
