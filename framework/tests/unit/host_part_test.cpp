@@ -214,6 +214,42 @@ TEST_F(HostPart, SoMayOneThatOnlyTheSlowerHostMakesItsCallerWaitFor) {
   EXPECT_TRUE(is_left_open());
 }
 
+TEST_F(HostPart, OneLaunchFromPythonIsNotHeldToItsLaunchCostBecauseTheHostIsSlower) {
+  before.synchronises = false;
+  before.computing_us = 12;
+  before.driver_us = 6;
+  before.device_us = 25;
+  now = before;
+  now.slowness = 1.3;
+  now.unseen_slowness = 1.9;
+  EXPECT_EQ(kind(), outcome::pass);
+  now.slowness = now.unseen_slowness = 1;
+  now.computing_us += 25;
+  EXPECT_EQ(kind(), outcome::regressed);
+}
+
+// The first launch costs are those of an unchanged Triton launch on a host that others shared.
+TEST_F(HostPart, ShortStretchesOfCodeThatASlowerHostMakesLongAreNoNewCode) {
+  before.synchronises = false;
+  before.computing_us = 30;
+  before.driver_us = 160;
+  before.device_us = 25;
+  now = before;
+  now.cpu_slowness = 1.54;
+  now.computing_us = 130;
+  now.driver_us = 170;
+  before.spread = now.spread = 0.07;
+  const auto judged_with = [&](const std::vector<double>& launch_costs) {
+    auto measured = now.on("new", launch_costs.size());
+    for (std::size_t i = 0; i < launch_costs.size(); ++i)
+      measured.runs_to_change()[i].values[quantity_kind::launch_cost] = 47.5 * launch_costs[i];
+    return judge_against(measured, suite_from(before.on("a", 10)), strictly()).verdict.kind;
+  };
+  EXPECT_EQ(judged_with({1.42, 2.3, 1.48, 1.3, 1.8, 1.25, 1.88, 1.83, 1.37, 2.03}), outcome::inconclusive);
+  EXPECT_EQ(judged_with({2.0, 2.1, 2.0, 1.4, 2.2, 2.1, 2.0, 2.1, 2.2, 2.0}), outcome::inconclusive);
+  EXPECT_EQ(judged_with({2.0, 2.1, 2.0, 1.9, 2.2, 2.1, 2.0, 2.1, 2.2, 2.0}), outcome::regressed);
+}
+
 TEST_F(HostPart, SlowerCodeOnAHostOfWanderingSpeedFailsOnceEveryRunShowsIt) {
   before.spread = now.spread = 0.07;
   now.computing_us = 1400;

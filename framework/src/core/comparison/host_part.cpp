@@ -158,6 +158,14 @@ bool host_comparison::is_mostly_code() const {
          recorded_or_now(quantity_kind::host_code_time) > recorded_or_now(quantity_kind::driver_time);
 }
 
+bool host_comparison::explains_slight_growth() const {
+  const auto before = recorded(quantity_kind::host_time);
+  if (!before || !change_.references) return false;
+  const double slight_us = quantity(quantity_kind::host_time).traits().absolute;
+  return median_of(now_, quantity_kind::host_time) <=
+         std::min(*before * slowest_factors(change_).driver, *before + slight_us);
+}
+
 host_part host_comparison::part_of_call(double call_us) const {
   const double outside_us = std::max(0.0, call_us - recorded(quantity_kind::device_time).value_or(0));
   const double code_us = recorded(quantity_kind::host_code_time).value_or(0);
@@ -214,12 +222,20 @@ comparison host_comparison::compare_awaited(const estimate& found, const quantit
   return numbers;
 }
 
+// A host that others share slowed Python by up to twice what its references showed, but not in every process.
+bool host_comparison::shows_in_every_run(const comparison& numbers) const {
+  const double explained = numbers.reference * (1 + numbers.tolerance) * seen_factor(change_, numbers.of);
+  const auto values = all_values(now_, numbers.of);
+  return std::all_of(values.begin(), values.end(), [explained](double value) { return value > explained; });
+}
+
 comparison host_comparison::compare_unsplit(const estimate& found, const quantity& of,
                                             const resolved_tolerance& allowed) const {
   const auto numbers = compare_with_baseline(found, of, allowed);
   const double factor = change_.is_busy ? busy_factor : seen_factor(change_, of);
   if (factor < 1 + reference_error || numbers.change <= numbers.tolerance) return numbers;
-  const auto beyond_host = with_allowance(found, of, (1 + allowed.share) * factor - 1);
+  auto beyond_host = with_allowance(found, of, (1 + allowed.share) * factor - 1);
+  if (!shows_in_every_run(numbers)) beyond_host.kind = outcome::inconclusive;
   const auto failing = failing_as(numbers, beyond_host);
   return beyond_host.kind == outcome::regressed ? failing : in_doubt(failing, beyond_host);
 }
@@ -251,7 +267,8 @@ std::optional<std::string> host_comparison::why_not_the_host(const comparison& n
     return "time alone would be in doubt, but the body also launches more kernels";
   if (grew_by("synchronisations", 0) && numbers.low > hosts_share * (change_.references->most - 1))
     return "time alone would be in doubt, but the body also synchronises more often";
-  if (!has_slower_code(numbers.of)) return std::nullopt;
+  if (!has_slower_code(numbers.of) || (numbers.of.kind == quantity_kind::launch_cost && !shows_in_every_run(numbers)))
+    return std::nullopt;
   return "time alone would be in doubt, but the body's own code has grown by more than the host explains";
 }
 
@@ -264,11 +281,12 @@ bool host_comparison::has_slower_code(const quantity& judged) const {
   const double slack = (change_.is_new ? slack_on_new_host : slack_on_known_host).code;
   // Code that calls CUDA slows down with the driver, where a step makes enough calls to tell.
   const double driver_before = recorded(quantity_kind::driver_time).value_or(0);
-  const double driver = driver_before > least_telling_driver_us
-                            ? median_of(now_, quantity_kind::driver_time).value_or(0) / driver_before
-                            : 0;
-  const double explained_us = *code_before * std::max(slowest_factors(change_).code,
-                                                      std::max(change_.references->most_of_cpu, driver) * (1 + slack));
+  const double driver_now = median_of(now_, quantity_kind::driver_time).value_or(0);
+  const double driver = driver_before > least_telling_driver_us ? driver_now / driver_before : 0;
+  const double factor = std::max(change_.references->most_of_cpu, driver);
+  // A trace counts short stretches of code as the driver's, and on a slower host they are no longer short.
+  const double moved_us = driver > 0 ? 0 : std::max(0.0, driver_before * factor * (1 + slack) - driver_now);
+  const double explained_us = *code_before * std::max(slowest_factors(change_).code, factor * (1 + slack)) + moved_us;
   const bool is_beyond_noise = *code_now > traced_code_error * *code_before * slowest_factors(change_).code ||
                                is_each_run_slower(all_values(before_, judged), all_values(now_, judged));
   return is_beyond_noise && *code_now - explained_us > std::max(0.0, *host_now - *host_before) / 3;

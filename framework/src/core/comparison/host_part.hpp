@@ -46,6 +46,8 @@ class host_comparison {
   bool is_busy() const { return change_.is_busy; }
   /// Whether the body's own code takes more of its host time than CUDA does, or it waits for other threads.
   bool is_mostly_code() const;
+  /// Whether the host time grew by no more than its own absolute tolerance, nor than this host explains.
+  bool explains_slight_growth() const;
   /// Of a call of `call_us` that waits for the host. The rest is the device's, whether or not it has a record.
   host_part part_of_call(double call_us) const;
   /// Of a host time.
@@ -71,6 +73,7 @@ class host_comparison {
   std::string reason_for(const comparison& numbers, const bus_part& bus) const;
 
  private:
+  bool shows_in_every_run(const comparison& numbers) const;
   bool has_slower_code(const quantity& judged) const;
   std::optional<double> recorded(quantity_kind kind) const;
   std::optional<double> recorded_or_now(quantity_kind kind) const;

@@ -69,13 +69,20 @@ class measurement_comparison {
            value_in(measured_.profile->calls, "synchronisations") > 0.0;
   }
 
+  // A slower host alone can make a body bound that was not, such as one launch from Python. Its host time then keeps
+  // the limit that it had.
+  bool is_held_to_its_launches() const {
+    return is_bound_by_launches(measured_, now_) &&
+           (is_bound_by_launches(baseline_, baseline_.cards) || !host_.explains_slight_growth());
+  }
+
   // Launches are judged in units of an empty one, unless the host's time is mostly the body's own code, or `ab` has
   // made a unit needless.
   bool awaits_host_time() const {
     const bool needs_no_unit =
         rules_.evidence == evidence::interleaved && is_bound_by_launches(baseline_, baseline_.cards);
-    return is_bound_by_launches(measured_, now_) && (host_.is_mostly_code() || needs_no_unit) &&
-           !measured_.assertion.host_factor && !measured_.assertion.host_growth_us;
+    return is_held_to_its_launches() && (host_.is_mostly_code() || needs_no_unit) && !measured_.assertion.host_factor &&
+           !measured_.assertion.host_growth_us;
   }
 
   // The quantity that is the caller's wait for the host, if there is one.
@@ -171,9 +178,8 @@ class measurement_comparison {
     decided_.notes.push_back(
         formatted("bound by launches: the caller waits {} for the host, and the device needs only {}",
                   duration_text(*median_of(now_, quantity_kind::host_time)), duration_text(decided_.comparison->now)));
-    const bool has_other_gate = awaited_ && host_.is_mostly_code();
-    for (auto& numbers : decided_.others)
-      numbers.gating |= numbers.of.kind == quantity_kind::launch_cost && !has_other_gate;
+    if (!is_held_to_its_launches() || (awaited_ && host_.is_mostly_code())) return;
+    for (auto& numbers : decided_.others) numbers.gating |= numbers.of.kind == quantity_kind::launch_cost;
   }
 
   // What kernels that became faster, or are gone, have saved.
