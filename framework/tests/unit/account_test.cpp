@@ -76,19 +76,22 @@ TEST(Account, NamesAddedPythonAndNotTheHotterLineThatCallsTheFramework) {
   EXPECT_EQ(found.causes.at(0).line, 7) << found.causes.at(0).text;
 }
 
-TEST(Account, NamesAddedPythonOnAHostWhereTheFrameworkIsFaster) {
-  const auto traced = [](double own_us, double framework_us) {
+TEST(Account, NamesAddedPythonOnAHostWhereTheFrameworkIsFasterOrSlower) {
+  const auto traced = [](double own_us, double framework_us, double driver_us = 150) {
     return trace_of([=](made_up_step& step) {
              step.file = "model.py";
              step.compute({"step", step.file, 7}, own_us);
              step.compute({"step", step.file, 8}, framework_us);
              step.launch("gemm", 10, 8);
+             step.driver("cuCtxGetDevice", driver_us, "step", 8);
            })
         .seen;
   };
   timing_change change{quantity_change{14, 14}, quantity_change{315, 435, true}, {}, {}};
   change.bound_by_launches = true;
   EXPECT_EQ(explain(traced(0, 380), traced(90, 340), change).causes.at(0).line, 7);
+  change.host_us->now = 600;
+  EXPECT_EQ(explain(traced(0, 380), traced(200, 750, 240), change).causes.at(0).line, 7);
 }
 
 TEST(Account, BlamesAnAddedWaitAndNotTheHostCodeThatItLaysBare) {

@@ -32,6 +32,31 @@ std::vector<cause> transfer_causes(const account_entry& sum, const compared_call
   return {with_callers({"pageable_memory", "", text}, both, kind, sum.range)};
 }
 
+bool is_wait(const std::string& name) { return contains(name, "Synchronize") || contains(name, "Query"); }
+
+// What the driver's functions that both sides call take now, over what as many calls took before. A wait or a copy
+// follows the device.
+std::optional<double> ratio_call_for_call(const compared_calls& both) {
+  constexpr double least_telling_calls_us = 100;  // some twenty launches
+  if (!both.before.costs || !both.now.costs) return std::nullopt;
+  std::map<std::string, std::pair<cost, cost>> by_name;
+  for (const auto* seen : {&both.before, &both.now}) {
+    for (const auto& spent : *seen->costs) {
+      if (spent.kind != part_kind::driver_call || is_wait(spent.name) || starts_with(spent.name, "cuMemcpy")) continue;
+      auto& sum = seen == &both.before ? by_name[spent.name].first : by_name[spent.name].second;
+      sum = merged(sum, spent);
+    }
+  }
+  double before_us = 0, now_us = 0;
+  for (const auto& [name, sides] : by_name) {
+    const auto& [was, is] = sides;
+    if (was.calls == 0 || is.calls == 0) continue;
+    before_us += was.time_us / was.calls * is.calls;
+    now_us += is.time_us;
+  }
+  return before_us > least_telling_calls_us ? std::optional(now_us / before_us) : std::nullopt;
+}
+
 // Of one function, or of all if the row has no name: what has grown most, by the library function that it calls.
 std::optional<std::pair<double, cost>> most_grown_code(const account_entry& sum, const compared_calls& both) {
   std::map<std::pair<std::string, std::string>, std::pair<double, cost>> by_callee;
@@ -47,7 +72,9 @@ std::optional<std::pair<double, cost>> most_grown_code(const account_entry& sum,
     }
   }
   if (by_callee.empty()) return std::nullopt;
-  const auto growth = [](const auto& item) { return item.second.second.time_us - item.second.first; };
+  // On a slower host the largest part grows most, whichever has changed.
+  const double host = std::max(ratio_call_for_call(both).value_or(1), 1.0);
+  const auto growth = [host](const auto& item) { return item.second.second.time_us - host * item.second.first; };
   return std::max_element(by_callee.begin(), by_callee.end(),
                           [&](const auto& a, const auto& b) { return growth(a) < growth(b); })
       ->second;
@@ -93,31 +120,6 @@ cause faults_on_host(cause slower, const account_entry& sum, const compared_call
   slower.text = formatted("managed memory moves while host code runs, {} in each call; {}",
                           sizes_text(was.bytes, is.bytes), slower.text);
   return slower;
-}
-
-bool is_wait(const std::string& name) { return contains(name, "Synchronize") || contains(name, "Query"); }
-
-// What the driver's functions that both sides call take now, over what as many calls took before. A wait or a copy
-// follows the device.
-std::optional<double> ratio_call_for_call(const compared_calls& both) {
-  constexpr double least_telling_calls_us = 100;  // some twenty launches
-  if (!both.before.costs || !both.now.costs) return std::nullopt;
-  std::map<std::string, std::pair<cost, cost>> by_name;
-  for (const auto* seen : {&both.before, &both.now}) {
-    for (const auto& spent : *seen->costs) {
-      if (spent.kind != part_kind::driver_call || is_wait(spent.name) || starts_with(spent.name, "cuMemcpy")) continue;
-      auto& sum = seen == &both.before ? by_name[spent.name].first : by_name[spent.name].second;
-      sum = merged(sum, spent);
-    }
-  }
-  double before_us = 0, now_us = 0;
-  for (const auto& [name, sides] : by_name) {
-    const auto& [was, is] = sides;
-    if (was.calls == 0 || is.calls == 0) continue;
-    before_us += was.time_us / was.calls * is.calls;
-    now_us += is.time_us;
-  }
-  return before_us > least_telling_calls_us ? std::optional(now_us / before_us) : std::nullopt;
 }
 
 // How much slower this host is, where a step makes enough calls of the driver to tell. All the runs know that better
