@@ -225,8 +225,7 @@ comparison host_comparison::compare_awaited(const estimate& found, const quantit
 // A host that others share slowed Python by up to twice what its references showed, but not in every process.
 bool host_comparison::shows_in_every_run(const comparison& numbers) const {
   const double explained = numbers.reference * (1 + numbers.tolerance) * seen_factor(change_, numbers.of);
-  const auto values = all_values(now_, numbers.of);
-  return std::all_of(values.begin(), values.end(), [explained](double value) { return value > explained; });
+  return is_each_run_slower({explained}, all_values(now_, numbers.of));
 }
 
 comparison host_comparison::compare_unsplit(const estimate& found, const quantity& of,

@@ -57,8 +57,11 @@ std::optional<double> ratio_call_for_call(const compared_calls& both) {
   return before_us > least_telling_calls_us ? std::optional(now_us / before_us) : std::nullopt;
 }
 
+// What a part of the host's code took in the baseline, and its cost now.
+using grown_code = std::optional<std::pair<double, cost>>;
+
 // Of one function, or of all if the row has no name: what has grown most, by the library function that it calls.
-std::optional<std::pair<double, cost>> most_grown_code(const account_entry& sum, const compared_calls& both) {
+grown_code most_grown_code(const account_entry& sum, const compared_calls& both) {
   std::map<std::pair<std::string, std::string>, std::pair<double, cost>> by_callee;
   // A baseline may have merged ranges.
   const auto range = sum.before.time_us > 0 ? common_range(sum.range, sum.before.range) : sum.range;
@@ -80,9 +83,8 @@ std::optional<std::pair<double, cost>> most_grown_code(const account_entry& sum,
       ->second;
 }
 
-cause host_code_cause(const account_entry& sum, const compared_calls& both) {
+cause host_code_cause(const account_entry& sum, const grown_code& grown) {
   cause found{"host_code", "", "the body spends longer in its own host code, outside every call of CUDA"};
-  const auto grown = most_grown_code(sum, both);
   if (!grown || grown->second.time_us < sum.growth_us() / 3) return found;
   const auto& [before_us, code] = *grown;
   const auto from = code.callee.empty() ? code.called_from : code.name;
@@ -126,25 +128,27 @@ cause faults_on_host(cause slower, const account_entry& sum, const compared_call
 // than the profile's one process, unless the calls have changed.
 double host_factor(const compared_calls& both) {
   const auto& driver = both.change.driver_us;
-  const auto ratio = both.before.calls != both.now.calls                  ? ratio_call_for_call(both)
-                     : driver && driver->before > least_telling_driver_us ? std::optional(driver->now / driver->before)
-                                                                          : std::nullopt;
-  return std::clamp(ratio.value_or(1), 1.0, slower_call_factor);
+  double ratio = 1;
+  if (both.before.calls != both.now.calls) {
+    ratio = ratio_call_for_call(both).value_or(1);
+  } else if (driver && driver->before > least_telling_driver_us) {
+    ratio = driver->now / driver->before;
+  }
+  return std::clamp(ratio, 1.0, slower_call_factor);
 }
 
 // In all, or in one part: on a faster host, the rest of a function hides what was added to it.
-bool takes_longer(const account_entry& sum, const compared_calls& both) {
+bool takes_longer(const account_entry& sum, const grown_code& grown, double host) {
   const auto explains = [&](double before_us, double now_us) {
-    return now_us - host_factor(both) * before_us > sum.growth_us() / 2;
+    return now_us - host * before_us > sum.growth_us() / 2;
   };
-  const auto grown = sum.name != host_code_name ? most_grown_code(sum, both) : std::nullopt;
-  return explains(sum.before.time_us, sum.now.time_us) || (grown && explains(grown->first, grown->second.time_us));
+  return explains(sum.before.time_us, sum.now.time_us) ||
+         (grown && sum.name != host_code_name && explains(grown->first, grown->second.time_us));
 }
 
 // Code that calls CUDA slows down with the driver, give or take a third.
-bool follows_the_host(const account_entry& sum, const compared_calls& both) {
-  const auto grown = most_grown_code(sum, both);
-  return grown && grown->second.time_us < grown->first * (1 + (host_factor(both) - 1) * 4 / 3);
+bool follows_the_host(const grown_code& grown, double host) {
+  return grown && grown->second.time_us < grown->first * (1 + (host - 1) * 4 / 3);
 }
 
 bool is_kernel_launch(const std::string& name) { return starts_with(name, "cuLaunch") && contains(name, "Kernel"); }
@@ -255,8 +259,12 @@ std::vector<cause> part_causes(const account_entry& sum, const compared_calls& b
                        sizes_text(sum.before.bytes, sum.now.bytes))}};
   }
   const bool takes_as_long = sum.now.time_us - sum.before.time_us < sum.growth_us() / 4;
-  if (sum.kind == part_kind::host_code && takes_longer(sum, both) && !follows_the_host(sum, both))
-    return {faults_on_host(host_code_cause(sum, both), sum, both)};
+  if (sum.kind == part_kind::host_code) {
+    const auto grown = most_grown_code(sum, both);
+    const double host = host_factor(both);
+    if (takes_longer(sum, grown, host) && !follows_the_host(grown, host))
+      return {faults_on_host(host_code_cause(sum, grown), sum, both)};
+  }
 
   // An added synchronisation lays bare whatever the device's work used to hide.
   auto causes = added_calls(both);

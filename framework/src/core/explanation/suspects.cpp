@@ -184,7 +184,11 @@ double share_not_taken_over(const row_groups& groups) {
   double grown_us = 0, gone_us = 0;
   for (const auto& [key, rows] : groups) {
     if (key.first != part_kind::kernel) continue;
-    (key.second.empty() ? gone_us : grown_us) += std::max(key.second.empty() ? -growth_of(rows) : growth_of(rows), 0.0);
+    if (key.second.empty()) {
+      gone_us = std::max(-growth_of(rows), 0.0);
+    } else {
+      grown_us += std::max(growth_of(rows), 0.0);
+    }
   }
   return grown_us > gone_us ? 1 - gone_us / grown_us : 0;
 }
