@@ -83,10 +83,11 @@ TEST_F(Sampler, StopsAtTheCapWhenNoisy) {
 }
 
 TEST_F(Sampler, MeetsTheSixteenthCallWithNoTimeToSpare) {
+  rules.cap_us = 38'000;  // the warm-up and sixteen calls
   us = [](int call) { return call % 16 == 15 ? 5200 : 2000; };
   const auto taken = collected();
   EXPECT_EQ(taken.us.size(), rotation);
-  EXPECT_NEAR(*taken.slow_calls_us, 200, 200.0 / 8);  // it depends on where the watch ends
+  EXPECT_NEAR(*taken.slow_calls_us, 200, 10);
 }
 
 TEST_F(Sampler, MeetsTheHundredthCallWhereTimeAllowsAndNeverGoesBeyondThat) {
