@@ -57,6 +57,16 @@ TEST_F(Launches, LeaveOutPaddingAndWhatDiffersBetweenCalls) {
   EXPECT_FALSE(kernel.source.ranges.empty());
 }
 
+TEST_F(Launches, TellTheHostsAddressesFromTheDevices) {
+  const auto kind_of = [](const void* address) { return pointer_kind_of(reinterpret_cast<std::uint64_t>(address)); };
+  const std::vector<int> on_heap(100);
+  EXPECT_EQ(kind_of(&on_heap), argument_kind::stray);
+  EXPECT_EQ(kind_of(on_heap.data()), argument_kind::stray);
+  EXPECT_EQ(kind_of(values()), argument_kind::device_pointer);
+  const void* freed = make_device_block(8 << 20).get();
+  EXPECT_NE(kind_of(freed), argument_kind::stray);
+}
+
 TEST_F(Launches, HaveArgumentsInABufferOrNone) {
   struct {
     float* values;

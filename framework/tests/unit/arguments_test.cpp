@@ -28,7 +28,10 @@ struct step_parameters {
 };
 constexpr const char* step_symbol = "_Z4stepPflf7options";
 
+constexpr std::uint64_t stack_address = 0x7ffc'0000'1000;
+
 std::optional<argument_kind> as_made_up_pointer(std::uint64_t value) {
+  if (value >> 32 == stack_address >> 32) return argument_kind::stray;
   return value >> 32 == buffer_address >> 32 ? std::optional(argument_kind::device_pointer) : std::nullopt;
 }
 
@@ -101,6 +104,47 @@ TEST(Arguments, InAStructCountOnlyWhereTheCodeWasRead) {
   auto now = build_with({buffer_address, 1 << 20, 0.5F, 120});
   before.kernels[0].classes = now.kernels[0].classes = {};
   EXPECT_EQ(changes_between(before, now), "");
+}
+
+// Of a kernel whose parameters are one struct of these 8-byte words, and a number.
+profile given_struct(std::vector<std::uint64_t> words, std::uint64_t number = 1) {
+  const std::vector<parameter> parameters = {{0, 8 * words.size()}, {8 * words.size(), 4}};
+  words.push_back(number);
+  auto record = launch_with({});
+  record.given = std::make_shared<raw_launch>(
+      raw_launch{std::make_shared<std::vector<parameter>>(parameters),
+                 std::string(reinterpret_cast<const char*>(words.data()), 8 * words.size())});
+  traced_call call;
+  call.records.push_back(record);
+  auto seen = process_with({{{}}});
+  add_arguments(seen, {call}, as_made_up_pointer);
+  return seen;
+}
+
+TEST(Arguments, InAPartlyUninitialisedStructCountOnlyIfTheyAreSizes) {
+  EXPECT_EQ(changes_between(given_struct({24, 0, stack_address}), given_struct({31, buffer_address, 0})), "");
+  EXPECT_EQ(changes_between(given_struct({24, 4096, 0}), given_struct({31, 8192, stack_address}, 2)),
+            "the member at byte 8 of argument 1 went 4096 -> 8192; argument 2 went 1 -> 2");
+  EXPECT_EQ(changes_between(given_struct({24, 0}), given_struct({31, 0})),
+            "the member at byte 0 of argument 1 went 24 -> 31");
+}
+
+TEST(Arguments, AStrayAddressCountsFromAnyProcessAndPastWhatABaselineKeeps) {
+  std::vector<std::uint64_t> words(40, 24);
+  auto before = given_struct(words);
+  words.back() = stack_address;
+  mark_unsteady(before, given_struct(words));
+  EXPECT_EQ(changes_between(before, given_struct(std::vector<std::uint64_t>(40, 31))), "");
+}
+
+TEST(Arguments, AStrayAddressThatTheCodeMayNotReadHidesNothing) {
+  auto now = given_struct({31, stack_address});
+  now.kernels[0].classes = {};
+  EXPECT_EQ(changes_between(given_struct({24, 0}), now), "the member at byte 0 of argument 1 went 24 -> 31");
+}
+
+TEST(Arguments, ThatPointToTheHostsStackHaveNoAlignment) {
+  EXPECT_EQ(changes_between(build_with({stack_address}), build_with({stack_address + 16})), "");
 }
 
 TEST(Arguments, OfManyLaunchesAreComparedOnAverage) {

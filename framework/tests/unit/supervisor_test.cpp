@@ -17,10 +17,11 @@ case_script in_turn(std::vector<std::variant<double, mishap>> steps) {
   return [steps](std::size_t nth, const name_set&) { return steps.at(std::min(nth, steps.size() - 1)); };
 }
 
-profile one_kernel(const std::string& code) {
+profile one_kernel(const std::string& code, std::optional<double> instructions) {
   profile seen{{{"work", 1, 97}}, {{"launches", 1}}, timeline{}};
   seen.kernels.front().code = code;
   seen.kernels.front().given.emplace();
+  if (instructions) seen.kernels.front().counts = {{count::instructions, *instructions}};
   return seen;
 }
 
@@ -29,9 +30,11 @@ class scripted_source final : public source {
   std::map<std::string, case_script> scripts;
   std::size_t most = 1000;
   mutable std::vector<std::string> processes;  // the cases that each was asked for
+  mutable std::vector<purpose> purposes;
   mutable std::map<purpose, name_set> by_purpose;
   processor runs_on = processor::cpu;
   std::string code = "recorded";
+  std::optional<double> instructions;  // as a process that counts finds them
 
   listing list(process_starter& /*start*/) override {
     listing found;
@@ -44,6 +47,7 @@ class scripted_source final : public source {
   attempt run(const request& asked, process_starter& /*start*/) const override {
     const auto names = names_of(asked.cases);
     processes.push_back(join({names.begin(), names.end()}, " "));
+    purposes.push_back(asked.purpose);
     by_purpose[asked.purpose].insert(names.begin(), names.end());
     attempt seen;
     for (const auto& name : names) {
@@ -60,7 +64,9 @@ class scripted_source final : public source {
       taken.name = taken.test_case = name;
       taken.setup.processor = runs_on;
       taken.setup.method = timing::own_timer;
-      if (runs_on == processor::gpu) taken.profile = one_kernel(is_diagnosis(asked.purpose) ? code : "");
+      if (runs_on == processor::gpu)
+        taken.profile = one_kernel(is_diagnosis(asked.purpose) ? code : "",
+                                   takes_counts(asked.purpose) ? instructions : std::nullopt);
       if (odd != nullptr && *odd == mishap::fail) ended.fail({"wrong output"});
       if (odd != nullptr && *odd == mishap::crash_at_exit) seen.fault = failed{"crashed at exit"};
     }
@@ -94,10 +100,10 @@ class Supervisor : public testing::Test {
     auto target = listed(scripts);
     std::vector<result> recorded;
     for (const auto& test : target.cases) {
-      auto& one = recorded.emplace_back(result_of(ten_around(100)));
+      auto& one = recorded.emplace_back(result_of(ten_around(100), recorded_on));
       one.id = {target.name, test.id.test, {}, "cold", ""};
       one.setup.processor = program->runs_on;
-      if (program->runs_on == processor::gpu) one.profile = one_kernel("recorded");
+      if (program->runs_on == processor::gpu) one.profile = one_kernel("recorded", recorded_instructions);
       one.setup.method = timing::own_timer;
     }
     write_baselines(recorded, target.baselines, {"test"}, false, {});
@@ -113,6 +119,8 @@ class Supervisor : public testing::Test {
   }
 
   const case_script steady = in_turn({100.0});
+  const char* recorded_on = "a";  // the card of every run that is judged
+  std::optional<double> recorded_instructions;
   scratch_folder folder;
   build_tree tree = bare_tree({"scripted", "scripted", {"program"}, "", folder.path()});
   settings given;
@@ -207,6 +215,56 @@ TEST_F(Gate, SlightDoubtsAmongOtherCasesAreTracedBeforeTheyRunAgain) {
   EXPECT_EQ(program->by_purpose[purpose::identify], name_set{"A.a"});
   program->code = "edited";
   EXPECT_EQ(verdicts({{"A.c", in_turn({101.9, 110.0})}, {"A.d", steady}}), (names{"regressed", "pass"}));
+}
+
+TEST_F(Gate, OtherCodeIsTracedOnceForItsSlightDoubt) {
+  program->runs_on = processor::gpu;
+  program->code = "edited";
+  EXPECT_EQ(verdicts({{"A.a", in_turn({101.9, 101.9, 101.9, 100.0})}, {"A.b", steady}}), names(2, "pass"));
+  EXPECT_EQ(std::count(program->purposes.begin(), program->purposes.end(), purpose::identify), 1);
+}
+
+TEST_F(Gate, ManySlightDoubtsAreTracedEvenBesideAFailure) {
+  program->runs_on = processor::gpu;
+  std::map<std::string, case_script> scripts = {{"B.a", in_turn({200.0})}};
+  for (int i = 10; i < 30; ++i) scripts[formatted("A.{}", i)] = in_turn({101.9});
+  auto expected = names(20, "pass");
+  expected.emplace_back("regressed");
+  EXPECT_EQ(verdicts(scripts), expected);
+  EXPECT_EQ(program->processes.at(2), "B.a");
+}
+
+class GateOnASlowerCard : public Supervisor {
+ protected:
+  GateOnASlowerCard() {
+    program->runs_on = processor::gpu;
+    recorded_on = "another";
+  }
+};
+
+TEST_F(GateOnASlowerCard, LeavesTheSameWorkOpenAfterTwoRunsAndOneTrace) {
+  EXPECT_EQ(verdicts({{"A.a", in_turn({102.5})}, {"A.b", in_turn({105.0})}}), names(2, "inconclusive"));
+  EXPECT_EQ(program->purposes, (std::vector{purpose::measure, purpose::identify, purpose::measure}));
+}
+
+TEST_F(GateOnASlowerCard, PassesTheSameWorkIfOnlyItsFirstRunWasSlow) {
+  EXPECT_EQ(verdicts({{"A.a", in_turn({105.5, 100.0})}, {"A.b", steady}}), names(2, "pass"));
+}
+
+TEST_F(GateOnASlowerCard, FailsOtherCodeAndLargerSteps) {
+  EXPECT_EQ(verdicts({{"A.a", in_turn({105.0, 110.0})}, {"A.b", in_turn({107.0})}}), names(2, "regressed"));
+  EXPECT_EQ(program->processes.back(), "A.a");  // it was tried alone, though its first run stood
+  program->code = "edited";
+  EXPECT_EQ(verdicts({{"A.c", in_turn({103.2})}, {"A.d", steady}}), (names{"regressed", "pass"}));
+}
+
+TEST_F(GateOnASlowerCard, StillCountsTheSameCodeAndConfirmsWhatThatShows) {
+  recorded_instructions = 1e6;
+  program->instructions = 1.03e6;
+  const auto target = with_baselines({{"A.a", in_turn({103.0})}});
+  const auto item = gate(tree, target, given, {"cugate"}).judge(target.cases).front().items.at(0);
+  EXPECT_EQ(item.verdict.kind, outcome::regressed);
+  EXPECT_EQ(item.result.runs().size(), confirming_runs);
 }
 
 TEST_F(Gate, TheCountedPointsOfASweepAreSpreadOverIt) {

@@ -4,6 +4,7 @@
 #include "core/comparison/compare.hpp"
 #include "core/comparison/roles.hpp"
 #include "core/explanation/explain.hpp"
+#include "core/explanation/work.hpp"
 
 namespace cugate::core {
 namespace {
@@ -70,7 +71,9 @@ bool wants_diagnosis(const judged& item) {
   const auto& measured = item.result;
   const auto& decided = item.verdict;
   if (!measured.is_on_gpu() || !measured.is_time() || measured.runs().empty()) return false;
-  const bool is_open = decided.gating && (decided.has_moved() || decided.kind == outcome::inconclusive);
+  // One that is left open has been traced, and only counts could tell more.
+  const bool is_open = decided.gating && (decided.has_moved() || decided.kind == outcome::inconclusive) &&
+                       (!decided.is_left_open() || has_counts(*item.baseline->profile));
   return is_open || decided.fails || measured.runs().size() == most_runs;
 }
 

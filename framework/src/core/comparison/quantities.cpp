@@ -147,6 +147,15 @@ class measurement_comparison {
     settled_by_[numbers.of] = std::move(*why);
   }
 
+  void weigh_the_work(comparison& numbers, const estimate& found) {
+    const bool is_on_bus = bus_parts_.count(numbers.of) != 0;
+    // Counts say nothing of the host's work.
+    if (numbers.of == awaited_ || (numbers.doubt == doubt::host && !is_on_bus)) return;
+    if (can_be_settled(baseline_) && !is_on_bus) numbers.detectable = detectable_work(found, numbers.tolerance);
+    if (auto why = has_profiles() ? settle_by_work(numbers, *baseline_.profile, *measured_.profile) : std::nullopt)
+      settled_by_[numbers.of] = std::move(*why);
+  }
+
   std::optional<comparison> compare(const quantity& of) {
     auto before = level_in(baseline_, of, measured_);
     if (!before) before = level_of_one_run(of);
@@ -156,20 +165,12 @@ class measurement_comparison {
     numbers.gating = of == main_ || of.traits().effect == effect::fails || of.kind == quantity_kind::range_time ||
                      (of.kind == quantity_kind::device_time && waits_beside_the_timer());
     settle_by_host(numbers);
+    if (of == main_ || of.kind == quantity_kind::compute_time) weigh_the_work(numbers, found);
     const bool is_devices = of.is_timed() && !is_hosts(of) && !(of == awaited_) && bus_parts_.count(of) == 0;
-    if (is_devices && has_profiles() && leave_open_for_the_card(numbers, *baseline_.profile, *measured_.profile))
-      return numbers;
-    if (!(of == main_) && of.kind != quantity_kind::compute_time) return numbers;
-
-    if (found.spread_assumed && of == main_) {
+    if (is_devices && has_profiles())
+      leave_open_for_the_card(numbers, found.scale.share(found.least_shift), *baseline_.profile, *measured_.profile);
+    if (found.spread_assumed && of == main_)
       decided_.notes.emplace_back("too few runs to know the spread between processes, so a cautious one is assumed");
-    }
-    const bool is_on_bus = bus_parts_.count(of) != 0;
-    // Counts say nothing of the host's work.
-    if (of == awaited_ || (numbers.doubt == doubt::host && !is_on_bus)) return numbers;
-    if (can_be_settled(baseline_) && !is_on_bus) numbers.detectable = detectable_work(found, numbers.tolerance);
-    if (auto why = has_profiles() ? settle_by_work(numbers, *baseline_.profile, *measured_.profile) : std::nullopt)
-      settled_by_[of] = std::move(*why);
     return numbers;
   }
 
@@ -215,8 +216,9 @@ class measurement_comparison {
       return -1;
     const bool is_main = numbers.of == main_;
     const bool counts = is_main || numbers.of == awaited_;
-    if (numbers.kind == outcome::regressed) return is_main ? 7 : 6;
-    if (numbers.kind == outcome::inconclusive && (counts || numbers.change > numbers.tolerance)) return is_main ? 5 : 4;
+    if (numbers.kind == outcome::regressed) return is_main ? 8 : 7;
+    if (numbers.is_left_open) return 4;  // any other doubt may still become a failure
+    if (numbers.kind == outcome::inconclusive && (counts || numbers.change > numbers.tolerance)) return is_main ? 6 : 5;
     if (numbers.kind == outcome::improved && (counts || !numbers.of.is_timed())) return is_main ? 3 : 2;
     return is_main ? 1 : 0;
   }

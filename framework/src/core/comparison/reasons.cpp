@@ -25,7 +25,7 @@ std::string why_inconclusive(const comparison& numbers, const std::string& allow
         "record --force replaces it",
         amount_text(numbers, numbers.high));
   }
-  if (numbers.low <= numbers.tolerance) {
+  if (numbers.low <= numbers.tolerance && !numbers.is_left_open) {
     const bool flipped = numbers.of.better == better::higher;
     return formatted("too noisy to tell: the change lies between {} and {}, and the tolerance is {}",
                      change_text(numbers, flipped ? numbers.high : numbers.low),

@@ -59,16 +59,24 @@ bool takes_the_same_time(const comparison& numbers) {
 
 }  // namespace
 
-bool leave_open_for_the_card(comparison& numbers, const profile& before, const profile& now) {
-  const bool would_fail = numbers.kind == outcome::regressed || numbers.suspect;
-  if (!numbers.on_new_card || !would_fail || numbers.change > assumed::odd_card_step_of_same_work) return false;
-  if (now.kernels.empty() || !are_inputs_known(before, now) || compare_work(before, now) != work_change::same)
-    return false;
+bool may_be_left_open(const comparison& numbers) {
+  const bool is_slower =
+      numbers.kind == outcome::regressed || numbers.suspect ||
+      (numbers.kind == outcome::inconclusive && numbers.doubt != doubt::host && numbers.change > numbers.tolerance);
+  return numbers.on_new_card && is_slower && numbers.change <= assumed::odd_card_step_of_same_work;
+}
+
+void leave_open_for_the_card(comparison& numbers, double least_change, const profile& before, const profile& now) {
+  if (!may_be_left_open(numbers) || now.kernels.empty() || !are_inputs_known(before, now) ||
+      compare_work(before, now) != work_change::same)
+    return;
   numbers.kind = outcome::inconclusive;
   numbers.doubt = doubt::odd_card;
-  numbers.within_card_noise = numbers.hopeless = true;
+  numbers.within_card_noise = numbers.is_left_open = true;
   numbers.suspect = false;
-  return true;
+  // Further runs can only bring it within its tolerance. Counts could still decide it, and are taken after three.
+  const bool is_plain = least_change > numbers.tolerance && !has_counts(before);
+  numbers.hopeless = numbers.runs >= (is_plain ? 2U : 3U);
 }
 
 std::optional<std::string> settle_by_work(comparison& numbers, const profile& before, const profile& now) {

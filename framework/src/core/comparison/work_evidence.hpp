@@ -5,9 +5,12 @@
 
 namespace cugate::core {
 
-/// For a time on the device that would fail on an unseen card. Makes it inconclusive, and returns true, if it is only a
-/// little slower and nothing that can be seen has changed.
-bool leave_open_for_the_card(comparison& numbers, const profile& before, const profile& now);
+/// Whether a time on the device is beyond its tolerance by no more than an unseen card explains, if the work is the
+/// same.
+bool may_be_left_open(const comparison& numbers);
+
+/// Makes such a time inconclusive if nothing that can be seen has changed. `least_change` is that of its best run.
+void leave_open_for_the_card(comparison& numbers, double least_change, const profile& before, const profile& now);
 
 /// Settles a time that could be the card's doing, or is otherwise in doubt, by the work of the two profiles. Returns
 /// what settled it, if anything did. Work alone never fails a time.

@@ -24,8 +24,21 @@ bool looks_chosen(const argument& one, bool is_confirmed) {
   return size < 1000 || std::fmod(size, 16) == 0 || std::fmod(size, 50) == 0;
 }
 
+// PyTorch passes room for 25 dimensions, and leaves the unused ones as the stack had them. That is the same in every
+// process, and differs once any host code does. Only the machine code tells such members from those that nothing reads.
+bool is_partly_uninitialised(const kernel_profile& kernel, int position) {
+  const auto& all = kernel.given->arguments;
+  return !kernel.classes.empty() && std::any_of(all.begin(), all.end(), [position](const argument& one) {
+    return one.position == position && one.kind == argument_kind::stray;
+  });
+}
+
+bool looks_like_a_size(const argument& one) {
+  return is_whole_number(one) && one.value >= 1024 && (std::fmod(one.value, 16) == 0 || std::fmod(one.value, 50) == 0);
+}
+
 bool can_be_compared(const argument& before, const argument& now, bool has_same_launches) {
-  if (before.kind == argument_kind::unsteady || now.kind == argument_kind::unsteady) return false;
+  if (!before.has_value() || !now.has_value()) return false;
   if (before.kind == argument_kind::mean || now.kind == argument_kind::mean)
     return has_same_launches && is_whole_number(before) && is_whole_number(now);
   const auto may_point = [](const argument& one) {
@@ -77,7 +90,10 @@ std::vector<argument_change> argument_changes(const kernel_profile& before, cons
           !looks_chosen(earlier, before.given->is_confirmed) || !looks_chosen(later, now.given->is_confirmed)) {
         continue;
       }
-      if (earlier.value != later.value || (earlier.kind != later.kind && later.is_pointer()))
+      if (earlier.value == later.value && (earlier.kind == later.kind || !later.is_pointer())) continue;
+      const bool may_be_garbage =
+          is_partly_uninitialised(before, later.position) || is_partly_uninitialised(now, later.position);
+      if (!may_be_garbage || (looks_like_a_size(earlier) && looks_like_a_size(later)))
         changes.push_back({earlier, later});
     }
   }

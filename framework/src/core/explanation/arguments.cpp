@@ -102,7 +102,7 @@ class argument_reader {
     }
     if (!worst) return false;
     one.kind = *worst;
-    one.value = static_cast<double>(low_bits & (~low_bits + 1));
+    if (one.has_value()) one.value = static_cast<double>(low_bits & (~low_bits + 1));
     found.push_back(one);
     return true;
   }
@@ -163,11 +163,12 @@ std::optional<launch_values> values_in(const traced_call& call, const kernel_pro
 
 void mark_unsteady(std::vector<argument>& arguments, const std::vector<argument>& elsewhere) {
   for (auto& one : arguments) {
-    const auto agrees = [&one](const argument& other) {
-      return one.has_place_of(other) && one.kind == other.kind && one.value == other.value;
-    };
-    if (std::any_of(elsewhere.begin(), elsewhere.end(), agrees)) continue;
-    one.kind = argument_kind::unsteady;
+    const auto other = std::find_if(elsewhere.begin(), elsewhere.end(),
+                                    [&one](const argument& there) { return one.has_place_of(there); });
+    const bool is_there = other != elsewhere.end();
+    if (one.kind == argument_kind::stray || (is_there && one.kind == other->kind && one.value == other->value))
+      continue;
+    one.kind = is_there && other->kind == argument_kind::stray ? argument_kind::stray : argument_kind::unsteady;
     one.value = 0;
   }
 }

@@ -20,12 +20,13 @@ enum class argument_kind {
   device_pointer,
   managed_pointer,
   host_pointer,
+  stray,     // an address of host memory that CUDA does not know, as uninitialised bytes often are; it has no value
   unsteady,  // it differs between calls or processes, as a seed does, and is no evidence
 };
 
 /// As files spell them.
-constexpr std::array<std::string_view, 8> argument_names = {"int",     "mean",    "real", "bits",
-                                                            "pointer", "managed", "host", "unsteady"};
+constexpr std::array<std::string_view, 9> argument_names = {"int",     "mean", "real",  "bits",    "pointer",
+                                                            "managed", "host", "stray", "unsteady"};
 
 constexpr double sector_bytes = 32;
 
@@ -40,6 +41,7 @@ struct argument {
   bool is_narrow = false;  // under four bytes
 
   bool is_pointer() const { return kind >= argument_kind::device_pointer && kind <= argument_kind::host_pointer; }
+  bool has_value() const { return kind < argument_kind::stray; }
   bool has_place_of(const argument& other) const { return position == other.position && member == other.member; }
 };
 

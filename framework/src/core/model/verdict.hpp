@@ -51,6 +51,7 @@ struct comparison {
   double card_share = 0;            // of the variance of the change, the part that comes from the card and the day
   bool on_new_card = false;
   bool within_card_noise = false;  // on an unseen card, and no more than an odd card explains
+  bool is_left_open = false;       // for that card, since the work is the same
   bool suspect = false;  // too far beyond its tolerance and its baseline's spread to pass a strict run unproven
   core::doubt doubt = doubt::noise;
   std::string card;  // if it is of the worst card alone, of several
@@ -80,6 +81,7 @@ struct verdict {
     return std::any_of(others.begin(), others.end(), [&asked](const auto& it) { return asked.gates_alone(it.of); });
   }
   bool is_proven() const { return kind == outcome::pass || kind == outcome::improved; }
+  bool is_left_open() const { return kind == outcome::inconclusive && comparison && deciding().is_left_open; }
   bool has_moved() const { return kind == outcome::regressed || kind == outcome::improved; }
 };
 

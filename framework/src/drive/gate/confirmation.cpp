@@ -10,20 +10,24 @@
 namespace cugate::core {
 namespace {
 
-bool may_pass_by_a_trace(const judged& item) {
+bool is_traced(const result& measured) {
+  return measured.profile && std::any_of(measured.profile->kernels.begin(), measured.profile->kernels.end(),
+                                         [](const kernel_profile& kernel) { return !kernel.code.empty(); });
+}
+
+// If its work is the same, it passes or is left open for its card.
+bool is_slight_doubt(const judged& item) {
   const auto& decided = item.verdict;
-  if (decided.kind != outcome::inconclusive || !wants_diagnosis(item) || !item.baseline ||
+  if (decided.kind != outcome::inconclusive || !wants_diagnosis(item) || is_traced(item.result) || !item.baseline ||
       !can_be_settled(*item.baseline))
     return false;
   const auto& numbers = decided.deciding();
   const bool is_of_device = !waits_for_host(item.result) || numbers.of.kind == quantity_kind::device_time;
   return is_of_device && numbers.doubt != doubt::host && numbers.doubt != doubt::busy &&
-         numbers.change <= numbers.tolerance;
+         (numbers.change <= numbers.tolerance || may_be_left_open(numbers));
 }
 
-bool needs_more_than_a_trace(const judged& item) {
-  return item.verdict.kind != outcome::pass && !may_pass_by_a_trace(item);
-}
+bool is_grave_doubt(const judged& item) { return item.verdict.kind != outcome::pass && !is_slight_doubt(item); }
 
 template <class Predicate>
 auto any_verdict(const verdicts_of_case& judge, Predicate holds) {
@@ -35,10 +39,13 @@ auto any_verdict(const verdicts_of_case& judge, Predicate holds) {
 
 }  // namespace
 
-bool trace_slight_doubts(run_pool& pool, const name_set& cases, const verdicts_of_case& judge) {
-  if (!pool.where(cases, any_verdict(judge, needs_more_than_a_trace)).empty()) return false;
-  pool.diagnose(pool.where(cases, any_verdict(judge, may_pass_by_a_trace)), purpose::identify);
-  return true;
+name_set trace_slight_doubts(run_pool& pool, const name_set& cases, const verdicts_of_case& judge) {
+  // So many cost more in further runs than a process does.
+  constexpr std::size_t worth_a_process = 16;
+  auto slight = pool.where(cases, any_verdict(judge, is_slight_doubt));
+  if (slight.size() < worth_a_process && !pool.where(cases, any_verdict(judge, is_grave_doubt)).empty()) return {};
+  pool.diagnose(slight, purpose::identify);
+  return slight;
 }
 
 void confirm(run_pool& pool, const name_set& cases, std::size_t fewest_runs, const verdicts_of_case& judge,
@@ -57,15 +64,16 @@ void confirm(run_pool& pool, const name_set& cases, std::size_t fewest_runs, con
   for (std::size_t runs = 1; !pending.empty(); ++runs) {
     pending = wanting_more(pending, runs);
     if (!has_traced && runs >= fewest_runs && runs < runs_before_counting) {
-      auto open = pool.where(cases, any_verdict(judge, may_pass_by_a_trace));
+      auto open = pool.where(cases, any_verdict(judge, is_slight_doubt));
       open.insert(pending.begin(), pending.end());
-      has_traced = trace_slight_doubts(pool, open, judge);
+      has_traced = !trace_slight_doubts(pool, open, judge).empty();
     } else if (runs == runs_before_counting) {
       const auto open = pool.where(cases, any_verdict(judge, [](const judged& item) {
                                      return item.verdict.kind == outcome::inconclusive && wants_diagnosis(item);
                                    }));
       diagnose(pool, open, judge);
       for (const auto& name : open) undiagnosed.erase(name);
+      pending.insert(open.begin(), open.end());  // a failure that counts have shown must still be confirmed
     }
     pending = wanting_more(pending, runs);
     pool.measure(pending);

@@ -68,20 +68,25 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
   first.measure(first.names());
 
   std::map<std::string, std::vector<judged>> passed;  // most are, and judging them twice would show in the cost
-  name_set in_doubt;
-  for (const auto& test : cases) {
-    auto items = verdicts_on(first.of(test.name));
-    if (all_pass(first.of(test.name), items)) {
-      passed[test.name] = std::move(items);
-    } else if (among_others && !any_item(items, is_error) && is_doubtful(items)) {
-      in_doubt.insert(test.name);
-      put_off(test.name, items);
+  const auto doubtful_among = [&](const name_set& names) {
+    name_set found;
+    for (const auto& name : names) {
+      auto items = verdicts_on(first.of(name));
+      if (all_pass(first.of(name), items)) {
+        passed[name] = std::move(items);
+      } else if (among_others && put_off(name, items)) {
+        found.insert(name);
+      }
     }
-  }
-  if (trace_slight_doubts(first, in_doubt, judge_)) {
-    for (const auto& name : in_doubt) {
-      if (auto items = verdicts_on(first.of(name)); all_pass(first.of(name), items)) passed[name] = std::move(items);
-    }
+    return found;
+  };
+  auto in_doubt = doubtful_among(first.names());
+  const auto traced = trace_slight_doubts(first, in_doubt, judge_);
+  for (const auto& name : traced) in_doubt.erase(name);
+  std::vector<case_result> traces;
+  for (const auto& name : doubtful_among(traced)) {
+    in_doubt.insert(name);
+    traces.push_back(first.of(name));
   }
   std::vector<test_case> standing, doubtful;
   for (const auto& test : cases) {
@@ -90,7 +95,7 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
   ended_cases ended;
   settle(first, names_of(standing), 1, ended);
   if (among_others) try_failures_alone(standing, ended);
-  settle_afresh(doubtful, ended);
+  settle_afresh(doubtful, traces, ended);
   for (const auto& test : doubtful) ended.at(test.name).seconds += first.of(test.name).seconds;
 
   std::vector<case_verdicts> answers;
@@ -105,7 +110,7 @@ std::vector<case_verdicts> gate::judge(const std::vector<test_case>& cases) {
 
 std::vector<case_verdicts> gate::judge_afresh(const std::vector<test_case>& cases) {
   ended_cases ended;
-  settle_afresh(cases, ended);
+  settle_afresh(cases, {}, ended);
   std::vector<case_verdicts> answers;
   answers.reserve(cases.size());
   for (const auto& test : cases) answers.push_back(conclude(ended.at(test.name), verdicts_on(ended.at(test.name))));
@@ -117,10 +122,7 @@ std::optional<case_verdicts> gate::judge_own_run(case_result taken, bool among_o
   processes_.stamp(taken, test);
   auto items = verdicts_on(taken);
   if (all_pass(taken, items)) return conclude(taken, std::move(items));
-  if (among_others && !any_item(items, is_error) && is_doubtful(items)) {
-    put_off(test.name, items);
-    return std::nullopt;
-  }
+  if (among_others && put_off(test.name, items)) return std::nullopt;
   run_pool pool(processes_, {test}, false);
   pool.add(std::move(taken));
   ended_cases ended;
@@ -135,17 +137,17 @@ std::vector<judged> gate::verdicts_on(const case_result& so_far) {
   return items;
 }
 
-// Whether a run among other cases is too weak for its verdicts to stand. One with no baseline is a start for one.
-bool gate::is_doubtful(const std::vector<judged>& items) const {
-  return any_item(items, [this](const judged& item) {
+// Whether a run among other cases is too weak for its verdicts to stand, so that the case must be measured afresh. One
+// with no baseline is a start for one, and one that is left open cannot fail by it.
+bool gate::put_off(const std::string& name, const std::vector<judged>& items) {
+  const bool is_doubtful = any_item(items, [this](const judged& item) {
     const auto& decided = item.verdict;
-    if (!decided.comparison || passes(item)) return false;
+    if (!decided.comparison || passes(item) || decided.is_left_open()) return false;
     return decided.gating || wants_another_run(decided, 1, baselines_.rules());
   });
-}
-
-void gate::put_off(const std::string& name, const std::vector<judged>& items) {
+  if (!is_doubtful || any_item(items, is_error)) return false;
   if (!std::all_of(items.begin(), items.end(), is_within_tolerance)) were_beyond_tolerance_.insert(name);
+  return true;
 }
 
 void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs, ended_cases& ended) {
@@ -156,9 +158,11 @@ void gate::settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs
   }
 }
 
-void gate::settle_afresh(const std::vector<test_case>& cases, ended_cases& ended) {
+void gate::settle_afresh(const std::vector<test_case>& cases, const std::vector<case_result>& traces,
+                         ended_cases& ended) {
   run_pool afresh(processes_, cases, true);
   afresh.measure(afresh.names());
+  for (const auto& traced : traces) afresh.add_diagnosis(traced);
   name_set open;
   bool are_all_slight = true;
   for (const auto& name : afresh.names()) {

@@ -41,10 +41,9 @@ class gate {
   using ended_cases = std::map<std::string, case_result>;
 
   std::vector<judged> verdicts_on(const case_result& so_far);
-  bool is_doubtful(const std::vector<judged>& items) const;
-  void put_off(const std::string& name, const std::vector<judged>& items);
+  bool put_off(const std::string& name, const std::vector<judged>& items);
   void settle(run_pool& pool, const name_set& cases, std::size_t fewest_runs, ended_cases& ended);
-  void settle_afresh(const std::vector<test_case>& cases, ended_cases& ended);
+  void settle_afresh(const std::vector<test_case>& cases, const std::vector<case_result>& traces, ended_cases& ended);
   void try_failures_alone(const std::vector<test_case>& cases, ended_cases& ended);
   case_verdicts conclude(const case_result& ended, std::vector<judged> items);
   void add_missing(std::vector<judged>& items, const case_result& ended);

@@ -128,9 +128,11 @@ void run_pool::measure(const name_set& names) {
 void run_pool::diagnose(const name_set& names, purpose aim) {
   const auto worth_it =
       where(names, [](const case_result& one) { return one.wants_counters || any_measurement(is_gpu_time)(one); });
-  for (const auto& diagnosed : processes_->run({cases_named(worth_it), aim})) {
-    for (auto& measured : cases_.at(diagnosed.test.name).measurements) attach(measured, diagnosed);
-  }
+  for (const auto& diagnosed : processes_->run({cases_named(worth_it), aim})) add_diagnosis(diagnosed);
+}
+
+void run_pool::add_diagnosis(const case_result& diagnosed) {
+  for (auto& measured : cases_.at(diagnosed.test.name).measurements) attach(measured, diagnosed);
 }
 
 void run_pool::patch(const name_set& names, const name_set& symbols) {

@@ -36,6 +36,8 @@ class run_pool {
   void measure(const name_set& names);
   /// Attaches profiles, counters and warnings to the cases' measurements. Their verdicts stand if that fails.
   void diagnose(const name_set& names, purpose aim);
+  /// The same, from a process that has already run.
+  void add_diagnosis(const case_result& diagnosed);
   /// After that, adds what patching their loads and stores shows to these kernels of the cases.
   void patch(const name_set& names, const name_set& symbols);
 

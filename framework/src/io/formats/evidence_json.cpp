@@ -1,6 +1,7 @@
 #include "io/formats/evidence_json.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/model/kernel.hpp"
 #include "support/text.hpp"
@@ -31,8 +32,11 @@ quantity_kind class_named(const field& name) {
 
 void write_given(json& object, const launch_values& given, bool for_baseline) {
   auto& rows = object["arguments"] = json::array();
+  int last_with_a_stray = 0;  // one marks its whole struct, however late it comes
   for (const auto& one : given.arguments) {
-    if (for_baseline && (one.kind == argument_kind::unsteady || rows.size() == most_stored_arguments)) continue;
+    const bool marks =
+        one.kind == argument_kind::stray && std::exchange(last_with_a_stray, one.position) != one.position;
+    if (for_baseline && !marks && (!one.has_value() || rows.size() >= most_stored_arguments)) continue;
     auto& row = rows.emplace_back(
         json::array({one.position, argument_names.at(static_cast<std::size_t>(one.kind)), json_number(one.value)}));
     if (one.member >= 0) row.push_back(one.member);

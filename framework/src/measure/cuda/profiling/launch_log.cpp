@@ -1,6 +1,7 @@
 #include "measure/cuda/profiling/launch_log.hpp"
 
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -166,7 +167,12 @@ std::optional<argument_kind> pointer_kind_of(std::uint64_t value) {
   const bool may_be_two_integers = value >> 44 == 0 && static_cast<std::uint32_t>(value) >> 20 == 0;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it fails unless the page is mapped, and touches nothing
   const bool is_address = !may_be_two_integers && msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) == 0;
-  return is_address ? std::optional(argument_kind::device_pointer) : std::nullopt;
+  if (!is_address) return std::nullopt;
+  // Device memory that the body has freed stays reserved, and the host cannot read it.
+  char byte = 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const iovec from{reinterpret_cast<void*>(value), 1}, to{&byte, 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 ? argument_kind::stray : argument_kind::device_pointer;
 }
 
 void watch_graphs() { watch_driver_calls(note_graph); }
