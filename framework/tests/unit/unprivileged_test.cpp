@@ -69,6 +69,7 @@ constexpr expected_cause uncounted_mistakes[] = {
     {"InstructionCache", "instruction_cache", 71},
     {"LostRestrict", "read_only_loads", 33},
     {"ShallowerPipeline", "pipeline", 123},
+    {"TritonWithoutTf32", "tensor_cores", 14},
     {"LostTiling", "not_found"},
 };
 

@@ -75,7 +75,12 @@ double bytes_moved_in_loops(const kernel_values& code) {
 
 }  // namespace
 
-maybe_finding tensor_cores(const compared_kernels& k) { return uncounted_loss(k, "tensor_cores", system_call_us); }
+maybe_finding tensor_cores(const compared_kernels& k) {
+  auto found = uncounted_loss(k, "tensor_cores", system_call_us);
+  if (found && found->line_at == kind::registers) found->line_at = k.plain_multiplies().value_or(kind::registers);
+  return found;
+}
+
 maybe_finding double_precision(const compared_kernels& k) {
   return uncounted_loss(k, "double_precision", arithmetic_us);
 }

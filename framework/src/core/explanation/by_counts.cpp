@@ -33,8 +33,9 @@ maybe_finding lost_tensor_cores(const compared_kernels& k) {
   const bool used_them = k.before.total(count::tensor_cycles) > 0.5 * k.before.total(count::instructions);
   if (!used_them || k.factor(count::tensor_cycles, count::instructions) > 0.1 || k.factor(count::tensor_cycles) > 0.9)
     return {};
-  return formatted("tensor cores are no longer used: their busy cycles went {}, and instructions {}",
-                   k.amounts(count::tensor_cycles), k.amounts(count::instructions));
+  return finding(formatted("tensor cores are no longer used: their busy cycles went {}, and instructions {}",
+                           k.amounts(count::tensor_cycles), k.amounts(count::instructions)),
+                 k.plain_multiplies());
 }
 
 maybe_finding double_precision(const compared_kernels& k) {

@@ -35,6 +35,10 @@ struct compared_kernels {
   /// Whether a factor could make up at least that part of the slowdown.
   bool accounts_for(double factor, double part) const { return factor > 1 && factor >= std::pow(slowdown(), part); }
   bool has_partial_warps() const { return now.block != before.block && product(now.block) % 32 != 0; }
+  /// The instructions that do the work of lost tensor cores, if they have a line.
+  std::optional<quantity_kind> plain_multiplies() const {
+    return now.source.lines.count(quantity_kind::fp32) != 0 ? std::optional(quantity_kind::fp32) : std::nullopt;
+  }
 
   std::string frames() const {
     return formatted("local memory {} for each thread, with registers {} -> {}",
