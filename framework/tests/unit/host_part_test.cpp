@@ -25,12 +25,14 @@ struct host_step {
   timing method = timing::events;
   bool has_references = true;  // as those of older releases have not
   bool has_cupti = true;
+  std::optional<std::vector<cost>> costs;
 
   result on(const char* card, std::size_t runs) const {
     auto made = result_of({});
     made.setup.method = method;
     made.software.synchronises = synchronises;
     made.profile = {{{"work", 1, device_us}}, {{"launches", launches}, {"synchronisations", waits}}, timeline{}};
+    made.profile->costs = costs;
     for (std::size_t i = 0; i < runs; ++i) {
       const double noise = ten_around(1, spread)[(4 + i * 7) % 10];
       const double code_us = (computing_us * slowness * unseen_slowness + spinning_us) * noise;
@@ -226,6 +228,33 @@ TEST_F(HostPart, OneLaunchFromPythonIsNotHeldToItsLaunchCostBecauseTheHostIsSlow
   now.slowness = now.unseen_slowness = 1;
   now.computing_us += 25;
   EXPECT_EQ(kind(), outcome::regressed);
+}
+
+TEST_F(HostPart, NewPythonSettlesALaunchCostAtTheEdgeOfItsTolerance) {
+  const auto sampled = [](double own_us, double framework_us) {
+    std::vector<cost> costs(2, {part_kind::host_code, "", "step"});
+    costs[0].time_us = own_us;
+    costs[1].time_us = framework_us;
+    costs[1].callee = "the framework";
+    return costs;
+  };
+  before.synchronises = false;
+  before.computing_us = 60;
+  before.driver_us = 280;
+  before.costs = sampled(10, 320);
+  now = before;
+  now.computing_us += 72;
+  now.cpu_slowness = 1.11;
+  now.costs = sampled(104, 330);
+  EXPECT_EQ(kind(), outcome::regressed);
+  now.costs = sampled(104, 600);  // as much of a slower host's
+  EXPECT_EQ(kind(), outcome::inconclusive);
+  now.costs = sampled(134, 330);
+  before.costs = sampled(50, 320);  // it is not new
+  EXPECT_EQ(kind(), outcome::inconclusive);
+  before.costs = sampled(10, 320);
+  now.computing_us = before.computing_us;  // the trace alone fails nothing
+  EXPECT_EQ(kind(), outcome::pass);
 }
 
 // The first launch costs are those of an unchanged Triton launch on a host that others shared.

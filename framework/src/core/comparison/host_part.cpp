@@ -124,6 +124,29 @@ comparison failing_as(comparison numbers, const comparison& beyond_host) {
   return numbers;
 }
 
+// By the samples of the host's stack.
+struct sampled_code {
+  double own_us = 0;     // in the user's own functions
+  double called_us = 0;  // in the libraries that they call
+
+  explicit sampled_code(const profile& seen) {
+    for (const auto& spent : seen.costs.value_or(std::vector<cost>())) {
+      if (spent.kind == part_kind::host_code) (spent.callee.empty() ? own_us : called_us) += spent.time_us;
+    }
+  }
+};
+
+// The time of own code that was hardly there before, on the baseline's host. The libraries tell how fast this one is.
+// The ratio of the two moved by up to a half for unchanged steps, on hosts that took up to three times as long.
+double new_code_us(const profile& before, const profile& now) {
+  constexpr double least_sampled_us = 50, least_share = 0.2, least_growth = 3;
+  const sampled_code was(before), is(now);
+  if (std::min(was.called_us, is.called_us) < least_sampled_us) return 0;
+  const double own_us = is.own_us / std::max(1.0, is.called_us / was.called_us);
+  const bool is_new = own_us > std::max({least_sampled_us, least_share * was.called_us, least_growth * was.own_us});
+  return is_new ? own_us - was.own_us : 0;
+}
+
 }  // namespace
 
 std::vector<card_runs> cards_to_compare(const baseline_entry& baseline, const std::vector<card_runs>& now) {
@@ -249,10 +272,13 @@ comparison host_comparison::compare_gaps(const estimate& found, const resolved_t
 
 std::optional<std::string> host_comparison::why_not_the_host(const comparison& numbers, const profile& before,
                                                              const profile& now) const {
-  if (numbers.kind != outcome::inconclusive || numbers.low <= numbers.tolerance || numbers.runs < runs_to_give_up ||
-      change_.is_busy || !change_.references) {
+  if (numbers.kind != outcome::inconclusive || numbers.runs < runs_to_give_up || change_.is_busy || !change_.references)
     return std::nullopt;
-  }
+  const auto host_us = recorded(quantity_kind::host_time);
+  if (numbers.of.kind != quantity_kind::time && numbers.low > 0 && numbers.change > numbers.tolerance && host_us &&
+      new_code_us(before, now) > numbers.tolerance * *host_us)
+    return "time alone would be in doubt, but the body also runs new code of its own";
+  if (numbers.low <= numbers.tolerance) return std::nullopt;
   const auto code_before = recorded(quantity_kind::host_code_time);
   const auto driver_before = recorded(quantity_kind::driver_time);
   const double hosts_share = code_before && driver_before && numbers.of.kind == quantity_kind::time

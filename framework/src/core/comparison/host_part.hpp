@@ -65,7 +65,7 @@ class host_comparison {
   comparison compare_gaps(const estimate& found, const resolved_tolerance& allowed, double gaps_us,
                           const bus_part& bus) const;
 
-  /// For such a time that is clearly slower and still in doubt: what the trace shows that no host does, if anything.
+  /// For such a time that is slower and still in doubt: what the trace shows that no host does, if anything.
   std::optional<std::string> why_not_the_host(const comparison& numbers, const profile& before,
                                               const profile& now) const;
 
