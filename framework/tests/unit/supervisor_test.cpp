@@ -119,7 +119,7 @@ class Supervisor : public testing::Test {
   }
 
   const case_script steady = in_turn({100.0});
-  const char* recorded_on = "a";  // the card of every run that is judged
+  const char* recorded_on = "a";  // the baseline's card; every run that is judged is from "a"
   std::optional<double> recorded_instructions;
   scratch_folder folder;
   build_tree tree = bare_tree({"scripted", "scripted", {"program"}, "", folder.path()});

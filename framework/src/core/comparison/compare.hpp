@@ -15,6 +15,8 @@ constexpr std::size_t most_runs = 10;
 /// A live regression that is not gross needs this many. Processes can fall into a slow mode that a baseline's ten runs
 /// all missed; whatever its frequency, six in a row then do so less than 3 times in 100,000.
 constexpr std::size_t confirming_runs = 6;
+/// Counting costs as much as three runs, and often saves the rest.
+constexpr std::size_t runs_before_counting = 3;
 /// An estimate of more tolerances than this is too bad to let through a strict run unproven, unless the baseline's
 /// own spread explains it.
 constexpr double suspect_tolerances = 3;

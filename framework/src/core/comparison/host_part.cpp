@@ -274,9 +274,7 @@ std::optional<std::string> host_comparison::why_not_the_host(const comparison& n
                                                              const profile& now) const {
   if (numbers.kind != outcome::inconclusive || numbers.runs < runs_to_give_up || change_.is_busy || !change_.references)
     return std::nullopt;
-  const auto host_us = recorded(quantity_kind::host_time);
-  if (numbers.of.kind != quantity_kind::time && numbers.low > 0 && numbers.change > numbers.tolerance && host_us &&
-      new_code_us(before, now) > numbers.tolerance * *host_us)
+  if (runs_new_code(numbers, before, now))
     return "time alone would be in doubt, but the body also runs new code of its own";
   if (numbers.low <= numbers.tolerance) return std::nullopt;
   const auto code_before = recorded(quantity_kind::host_code_time);
@@ -295,6 +293,13 @@ std::optional<std::string> host_comparison::why_not_the_host(const comparison& n
   if (!has_slower_code(numbers.of) || (numbers.of.kind == quantity_kind::launch_cost && !shows_in_every_run(numbers)))
     return std::nullopt;
   return "time alone would be in doubt, but the body's own code has grown by more than the host explains";
+}
+
+// For a host time that is surely slower, and beyond its tolerance both by its estimate and by that code.
+bool host_comparison::runs_new_code(const comparison& numbers, const profile& before, const profile& now) const {
+  if (numbers.of.kind == quantity_kind::time || numbers.low <= 0 || numbers.change <= numbers.tolerance) return false;
+  const auto host_us = recorded(quantity_kind::host_time);
+  return host_us && new_code_us(before, now) > numbers.tolerance * *host_us;
 }
 
 bool host_comparison::has_slower_code(const quantity& judged) const {

@@ -74,6 +74,7 @@ class host_comparison {
 
  private:
   bool shows_in_every_run(const comparison& numbers) const;
+  bool runs_new_code(const comparison& numbers, const profile& before, const profile& now) const;
   bool has_slower_code(const quantity& judged) const;
   std::optional<double> recorded(quantity_kind kind) const;
   std::optional<double> recorded_or_now(quantity_kind kind) const;

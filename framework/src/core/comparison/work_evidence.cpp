@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/comparison/assumptions.hpp"
+#include "core/comparison/compare.hpp"
 #include "core/explanation/work.hpp"
 #include "support/text.hpp"
 
@@ -74,9 +75,9 @@ void leave_open_for_the_card(comparison& numbers, double least_change, const pro
   numbers.doubt = doubt::odd_card;
   numbers.within_card_noise = numbers.is_left_open = true;
   numbers.suspect = false;
-  // Further runs can only bring it within its tolerance. Counts could still decide it, and are taken after three.
+  // Further runs can only bring it within its tolerance. Counts could still decide it, so it waits for them.
   const bool is_plain = least_change > numbers.tolerance && !has_counts(before);
-  numbers.hopeless = numbers.runs >= (is_plain ? 2U : 3U);
+  numbers.hopeless = numbers.runs >= (is_plain ? 2 : runs_before_counting);
 }
 
 std::optional<std::string> settle_by_work(comparison& numbers, const profile& before, const profile& now) {

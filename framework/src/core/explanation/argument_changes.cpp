@@ -14,6 +14,8 @@ bool is_whole_number(const argument& one) {
   return one.kind == argument_kind::integer || one.kind == argument_kind::mean;
 }
 
+bool is_round(double number) { return std::fmod(number, 16) == 0 || std::fmod(number, 50) == 0; }
+
 // Whether it is unlike a seed, a clock or a process's number. One process alone, as of a graph, cannot show it steady.
 bool looks_chosen(const argument& one, bool is_confirmed) {
   if (one.is_pointer()) return true;
@@ -21,7 +23,7 @@ bool looks_chosen(const argument& one, bool is_confirmed) {
   const double size = std::abs(one.value);
   if (size > 0x1p40) return false;  // an address that was freed
   if (is_confirmed) return size < 1 << 27 || std::fmod(size, 1024) == 0 || std::fmod(size, 1000) == 0;
-  return size < 1000 || std::fmod(size, 16) == 0 || std::fmod(size, 50) == 0;
+  return size < 1000 || is_round(size);
 }
 
 // PyTorch passes room for 25 dimensions, and leaves the unused ones as the stack had them. That is the same in every
@@ -33,9 +35,7 @@ bool is_partly_uninitialised(const kernel_profile& kernel, int position) {
   });
 }
 
-bool looks_like_a_size(const argument& one) {
-  return is_whole_number(one) && one.value >= 1024 && (std::fmod(one.value, 16) == 0 || std::fmod(one.value, 50) == 0);
-}
+bool looks_like_a_size(const argument& one) { return is_whole_number(one) && one.value >= 1024 && is_round(one.value); }
 
 bool can_be_compared(const argument& before, const argument& now, bool has_same_launches) {
   if (!before.has_value() || !now.has_value()) return false;

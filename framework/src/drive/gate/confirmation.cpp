@@ -50,8 +50,6 @@ name_set trace_slight_doubts(run_pool& pool, const name_set& cases, const verdic
 
 void confirm(run_pool& pool, const name_set& cases, std::size_t fewest_runs, const verdicts_of_case& judge,
              const policy& rules) {
-  // Counting costs as much as three runs, and often saves the rest.
-  constexpr std::size_t runs_before_counting = 3;
   const auto wanting_more = [&](const name_set& among, std::size_t runs) {
     return pool.where(among, any_verdict(judge, [&](const judged& item) {
                         return (runs < fewest_runs && item.verdict.comparison) ||

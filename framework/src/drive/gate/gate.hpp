@@ -28,8 +28,8 @@ class gate {
   /// The answers are in the order of the cases.
   ///
   /// 1. One process runs them all. A pass stands, and so do an error and the run of a case with no baseline.
-  /// 2. Unless a trace clears them, the others start afresh, without that run and without the neighbours that passed,
-  /// and share each process.
+  /// 2. Unless a trace clears them or leaves them open for their card, the others start afresh, without that run and
+  /// without the neighbours that passed, and share each process.
   /// 3. Those that then fail may still have disturbed each other, so they are tried alone.
   std::vector<case_verdicts> judge(const std::vector<test_case>& cases);
   /// From the second step on, for cases whose first run was doubtful.
